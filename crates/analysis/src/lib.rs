@@ -1,0 +1,8 @@
+//! Bitmaps to tables: rankings, set queries, studies, puzzle sets and riddles.
+
+pub mod audit;
+pub mod puzzles;
+pub mod query;
+pub mod riddles;
+pub mod study;
+pub mod tables;

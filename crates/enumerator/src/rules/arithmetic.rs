@@ -1,0 +1,148 @@
+//! The rules that say what an expression may be, whatever the pool.
+
+use super::{RulesError, Tile};
+use crate::operators::OperatorSet;
+use std::{fmt, str::FromStr};
+
+/// Defines a rule whose value is one of a few words. The first is the default.
+macro_rules! keyword_rule {
+    ($(#[$about:meta])* $name:ident, $rule:literal: $($(#[$doc:meta])* $variant:ident = $word:literal,)+) => {
+        $(#[$about])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum $name {
+            #[default]
+            $($(#[$doc])* $variant,)+
+        }
+
+        impl FromStr for $name {
+            type Err = RulesError;
+
+            fn from_str(text: &str) -> Result<Self, RulesError> {
+                match text.trim().to_lowercase().as_str() {
+                    $($word => Ok(Self::$variant),)+
+                    _ => Err(RulesError::new($rule, format!("`{text}` is unknown; use one of {}", [$($word),+].join(", ")))),
+                }
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(match self { $(Self::$variant => $word,)+ })
+            }
+        }
+    };
+}
+
+keyword_rule! {
+    /// How many of a hand's tiles an expression uses.
+    Use, "use":
+    /// Every tile, exactly once.
+    All = "all",
+    /// Any non-empty subset; a lone tile counts.
+    Any = "any",
+}
+
+keyword_rule! {
+    /// What every intermediate value must be. Each domain contains those before it.
+    Numbers, "numbers":
+    /// 1, 2, 3, ...
+    Natural = "natural",
+    /// Zero too.
+    Whole = "whole",
+    /// Negative numbers too.
+    Integer = "integer",
+    /// Fractions too.
+    Rational = "rational",
+}
+
+keyword_rule! {
+    /// Whether tiles may be rearranged.
+    Order, "order":
+    /// In any order.
+    Free = "free",
+    /// Left to right, as written.
+    Fixed = "fixed",
+}
+
+/// A cap on the size of every step's numerator and denominator: 1 to 10^18.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MaxValue(u64);
+
+impl MaxValue {
+    /// The largest cap, and the default for operators beyond the first four.
+    pub const LARGEST: Self = Self(1_000_000_000_000_000_000);
+
+    /// The cap as a number.
+    pub fn get(self) -> u64 {
+        self.0
+    }
+}
+
+impl FromStr for MaxValue {
+    type Err = RulesError;
+
+    /// Reads `1000000`, `1_000_000`, `10^6` or `1e6`.
+    fn from_str(text: &str) -> Result<Self, RulesError> {
+        let plain = text.trim().replace('_', "");
+        let read = || match (plain.split_once('^'), plain.split_once(['e', 'E'])) {
+            (Some((base, power)), _) => base.parse::<u64>().ok()?.checked_pow(power.parse().ok()?),
+            (_, Some((digits, zeros))) => 10u64.checked_pow(zeros.parse().ok()?)?.checked_mul(digits.parse().ok()?),
+            _ => plain.parse().ok(),
+        };
+        read().filter(|cap| (1..=Self::LARGEST.0).contains(cap)).map(Self).ok_or_else(|| {
+            RulesError::new(
+                "max-value",
+                format!("cannot use `{text}`; write a whole number from 1 to 10^18, such as 1000 or 10^6"),
+            )
+        })
+    }
+}
+
+impl fmt::Display for MaxValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.ilog10() {
+            zeros @ 6.. if 10u64.pow(zeros) == self.0 => write!(f, "10^{zeros}"),
+            _ => write!(f, "{}", self.0),
+        }
+    }
+}
+
+/// What an expression may be. The default is the four operations on natural numbers, with all tiles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Arithmetic {
+    /// The `use` rule.
+    pub usage: Use,
+    /// What every intermediate must be.
+    pub numbers: Numbers,
+    /// The operators allowed.
+    pub ops: OperatorSet,
+    /// Whether tiles may be rearranged.
+    pub order: Order,
+    /// The cap that was asked for; [`Arithmetic::cap`] is the one in force.
+    pub max_value: Option<MaxValue>,
+}
+
+impl Arithmetic {
+    /// The cap on every step's numerator and denominator, if there is one.
+    pub fn cap(&self) -> Option<MaxValue> {
+        self.max_value.or((!self.ops.is_basic()).then_some(MaxValue::LARGEST))
+    }
+
+    /// Refuses tiles that are not themselves in the number domain.
+    pub fn admit_tiles(&self, tiles: &[Tile]) -> Result<(), RulesError> {
+        if self.numbers == Numbers::Natural && tiles.contains(&0) {
+            return Err(RulesError::new("numbers", "a zero tile is not a natural number; use `whole`"));
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Arithmetic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "use {}; numbers {}; ops {}", self.usage, self.numbers, self.ops)?;
+        if self.order == Order::Fixed {
+            write!(f, "; order {}", self.order)?;
+        }
+        self.cap().map_or(Ok(()), |cap| write!(f, "; max-value {cap}"))
+    }
+}

@@ -1,0 +1,140 @@
+//! Rules as people write them: any key may be absent, and one source may override another.
+
+use super::{Arithmetic, MaxValue, Numbers, Order, Pool, Quota, Rules, RulesError, TargetRange, Use};
+use crate::operators::OperatorSet;
+use itertools::Itertools;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+/// The keys of a study's rule set, which are also the command line's flags.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct RuleSpec {
+    /// The tiles that hands are drawn from.
+    pub pool: Option<Pool>,
+    /// The number of tiles in a hand.
+    pub hand: Option<usize>,
+    /// Bounds on how many tiles come from a range.
+    #[serde(deserialize_with = "quotas")]
+    pub quota: Vec<Quota>,
+    /// The targets.
+    pub targets: Option<TargetRange>,
+    /// The `use` rule.
+    #[serde(rename = "use")]
+    pub usage: Option<Use>,
+    /// What every intermediate must be.
+    pub numbers: Option<Numbers>,
+    /// The operators allowed.
+    pub ops: Option<OperatorSet>,
+    /// Whether tiles may be rearranged.
+    pub order: Option<Order>,
+    /// The cap on every step.
+    pub max_value: Option<MaxValue>,
+}
+
+impl RuleSpec {
+    /// These rules, with `base` supplying those that are absent.
+    pub fn or(self, base: &Self) -> Self {
+        Self {
+            pool: self.pool.or_else(|| base.pool.clone()),
+            hand: self.hand.or(base.hand),
+            quota: if self.quota.is_empty() { base.quota.clone() } else { self.quota },
+            targets: self.targets.or(base.targets),
+            usage: self.usage.or(base.usage),
+            numbers: self.numbers.or(base.numbers),
+            ops: self.ops.or(base.ops),
+            order: self.order.or(base.order),
+            max_value: self.max_value.or(base.max_value),
+        }
+    }
+
+    /// The rules for an expression, with `numbers` as the domain if none is given.
+    pub fn arithmetic(&self, numbers: Numbers) -> Arithmetic {
+        Arithmetic {
+            usage: self.usage.unwrap_or_default(),
+            numbers: self.numbers.unwrap_or(numbers),
+            ops: self.ops.unwrap_or_default(),
+            order: self.order.unwrap_or_default(),
+            max_value: self.max_value,
+        }
+    }
+
+    /// The full rules. `pool`, `hand` and `targets` have no default.
+    pub fn rules(&self) -> Result<Rules, RulesError> {
+        let missing = |rule, example| {
+            RulesError::new(rule, format!("none is given; name a study, or set it, such as --{rule} {example}"))
+        };
+        Rules::new(
+            self.pool.clone().ok_or_else(|| missing("pool", "1-10x2,25,50,75,100"))?,
+            self.hand.ok_or_else(|| missing("hand", "6"))?,
+            self.quota.clone(),
+            self.targets.ok_or_else(|| missing("targets", "100-999"))?,
+            self.arithmetic(Numbers::default()),
+        )
+    }
+}
+
+impl TryFrom<RuleSpec> for Rules {
+    type Error = RulesError;
+
+    fn try_from(spec: RuleSpec) -> Result<Self, RulesError> {
+        spec.rules()
+    }
+}
+
+impl From<Rules> for RuleSpec {
+    fn from(rules: Rules) -> Self {
+        Self {
+            pool: Some(rules.pool),
+            hand: Some(rules.hand_size),
+            quota: rules.quotas,
+            targets: Some(rules.targets),
+            usage: Some(rules.arithmetic.usage),
+            numbers: Some(rules.arithmetic.numbers),
+            ops: Some(rules.arithmetic.ops),
+            order: Some(rules.arithmetic.order),
+            max_value: rules.arithmetic.max_value,
+        }
+    }
+}
+
+/// A rule's value in a file: `"1-24"`, `24`, or a list that stands for its items between commas.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected text, a whole number or a list of them")]
+enum Written {
+    Text(String),
+    Number(i64),
+    List(Vec<Written>),
+}
+
+impl Written {
+    fn text(self) -> String {
+        match self {
+            Self::Text(text) => text,
+            Self::Number(number) => number.to_string(),
+            Self::List(items) => items.into_iter().map(Self::text).join(","),
+        }
+    }
+}
+
+fn quotas<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Quota>, D::Error> {
+    let text = Written::deserialize(deserializer)?.text();
+    text.split_terminator(',').map(|quota| quota.parse().map_err(D::Error::custom)).collect()
+}
+
+macro_rules! stored_as_text {
+    ($($rule:ty),+) => {$(
+        impl Serialize for $rule {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $rule {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                Written::deserialize(deserializer)?.text().parse().map_err(D::Error::custom)
+            }
+        }
+    )+};
+}
+
+stored_as_text!(Pool, Quota, TargetRange, Use, Numbers, OperatorSet, Order, MaxValue);

@@ -1,0 +1,104 @@
+//! The `reachmap` command. Each file here parses one command's arguments, calls the libraries and prints.
+
+mod analyze;
+mod check;
+mod digits;
+mod enumerate;
+mod grid;
+mod merge;
+mod print;
+mod progress;
+mod puzzles;
+mod query;
+mod rendezvous;
+mod report;
+mod rule_flags;
+mod solve;
+mod studies;
+mod verify;
+
+use clap::{CommandFactory, Parser};
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+/// Every target that every hand can make, in Countdown, the 24 game and their kin.
+#[derive(Parser)]
+#[command(name = "reachmap", version, after_help = "Exit status: 0 yes or done, 1 no, 2 bad input or a failure.")]
+enum Command {
+    Analyze(analyze::Args),
+    Enumerate(enumerate::Args),
+    Query(query::Args),
+    Solve(solve::Args),
+    Check(check::Args),
+    Puzzles(puzzles::Args),
+    Merge(merge::Args),
+    Report(report::Args),
+    Verify(verify::Args),
+    Studies(studies::Args),
+    Digits(digits::Args),
+    Rendezvous(rendezvous::Args),
+    Grid(grid::Args),
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  reachmap completions bash > ~/.local/share/bash-completion/completions/reachmap"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// A command's answer, which becomes the exit status as grep's does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Answer {
+    Yes = 0,
+    No = 1,
+}
+
+impl From<bool> for Answer {
+    fn from(yes: bool) -> Self {
+        if yes { Self::Yes } else { Self::No }
+    }
+}
+
+fn run(command: Command) -> anyhow::Result<Answer> {
+    match command {
+        Command::Analyze(args) => analyze::run(args),
+        Command::Enumerate(args) => enumerate::run(args),
+        Command::Query(args) => query::run(args),
+        Command::Solve(args) => solve::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Puzzles(args) => puzzles::run(args),
+        Command::Merge(args) => merge::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Studies(args) => studies::run(args),
+        Command::Digits(args) => digits::run(args),
+        Command::Rendezvous(args) => rendezvous::run(args),
+        Command::Grid(args) => grid::run(args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "reachmap", &mut script);
+            io::stdout().write_all(&script)?;
+            Ok(Answer::Yes)
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>())
+        .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn main() -> ExitCode {
+    match run(Command::parse()) {
+        Ok(answer) => ExitCode::from(answer as u8),
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            print::note(format_args!("error: {error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}

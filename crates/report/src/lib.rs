@@ -1,0 +1,5 @@
+//! Tables to people: Markdown and HTML pages, plots, and terminal output.
+
+pub mod output;
+pub mod pages;
+pub mod plots;
