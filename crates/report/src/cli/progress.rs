@@ -1,1 +1,29 @@
-//! Progress bars.
+//! The progress bar.
+
+use indicatif::{HumanCount, ProgressBar, ProgressState, ProgressStyle};
+use reachmap_enumerator::dataset::Progress;
+use std::fmt::Write;
+
+const TEMPLATE: &str = "{prefix} {wide_bar} {percent}% of {human_len} hands, {rate}/s, {eta} left";
+
+/// A bar on standard error, drawn only on a terminal and wiped when dropped.
+pub struct Bar(ProgressBar);
+
+impl Bar {
+    /// A bar that appears with the first [`Bar::show`].
+    pub fn new(label: &str) -> Self {
+        let rate = |state: &ProgressState, text: &mut dyn Write| {
+            let _ = write!(text, "{}", HumanCount(state.per_sec() as u64));
+        };
+        let style = ProgressStyle::with_template(TEMPLATE).expect("the template is valid").with_key("rate", rate);
+        Self(ProgressBar::no_length().with_style(style).with_prefix(label.to_owned()))
+    }
+
+    /// Moves the bar. Threads may report out of order, and it never moves back.
+    pub fn show(&self, progress: Progress) {
+        self.0.update(|state| {
+            state.set_len(progress.total);
+            state.set_pos(progress.done.max(state.pos()));
+        });
+    }
+}
