@@ -1,1 +1,89 @@
-//! study
+//! Studies: a game's rules, the tables to compute, the page to write and the published figures to check, as one
+//! TOML file.
+//!
+//! [`Study::load`] reads and checks a file without computing anything.
+
+mod error;
+mod file;
+mod load;
+
+pub use error::StudyError;
+pub use file::{Chart, ChartKind, FORMAT, Figure, RuleSet, Step, Table};
+
+use indexmap::IndexMap;
+use std::path::{Path, PathBuf};
+
+/// A study whose parts all refer to things that exist.
+#[derive(Clone, Debug)]
+pub struct Study {
+    /// The file's name without `.toml`, which names the study's folders and pages.
+    pub name: String,
+    /// The page's heading.
+    pub title: String,
+    /// What the study asks, in a sentence or two.
+    pub question: String,
+    /// Whether `analyze` runs it only when it is named.
+    pub on_request: bool,
+    /// The kind of riddle and its settings, if the study is not arithmetic.
+    pub riddle: Option<(String, toml::Table)>,
+    /// The rule sets; the first is the default.
+    pub sets: Vec<RuleSet>,
+    /// The tables, in the order in which they are computed.
+    pub tables: IndexMap<String, Table>,
+    /// The plots that the page may show.
+    pub plots: IndexMap<String, Chart>,
+    /// The headline results, each a label and a template.
+    pub findings: IndexMap<String, String>,
+    /// The published figures.
+    pub figures: Vec<Figure>,
+    /// The sources that figures cite, by short name.
+    pub sources: IndexMap<String, String>,
+    /// The page's prose, as a template.
+    pub page: Option<String>,
+    ladder: Vec<String>,
+    selection: Option<String>,
+}
+
+impl Study {
+    /// The rule set of this name.
+    pub fn set(&self, name: &str) -> Result<&RuleSet, StudyError> {
+        let known = self.sets.iter().map(|set| &set.name);
+        self.sets
+            .iter()
+            .find(|set| set.name == name)
+            .ok_or_else(|| self.invalid(error::unknown("rule set", name, known)))
+    }
+
+    /// The rule set that `NAME:SET` named, or else the default.
+    pub fn selected(&self) -> Result<&RuleSet, StudyError> {
+        match &self.selection {
+            Some(name) => self.set(name),
+            None => {
+                self.sets.first().ok_or_else(|| self.invalid("a riddle has no rule sets; name an arithmetic study"))
+            }
+        }
+    }
+
+    /// The rule sets to try in turn, if the study has a ladder and no single set was named.
+    pub fn ladder(&self) -> Option<Vec<&RuleSet>> {
+        (self.selection.is_none() && !self.ladder.is_empty()).then(|| self.rungs())
+    }
+
+    /// The folder under `root` that holds the study's tables and the default set's dataset.
+    pub fn dir(&self, root: &Path) -> PathBuf {
+        root.join("data").join("runs").join(&self.name)
+    }
+
+    /// The folder under `root` that holds a set's dataset.
+    pub fn dataset_dir(&self, root: &Path, set: &RuleSet) -> PathBuf {
+        if self.sets[0].name == set.name { self.dir(root) } else { self.dir(root).join("sets").join(&set.name) }
+    }
+
+    fn rungs(&self) -> Vec<&RuleSet> {
+        self.ladder.iter().filter_map(|name| self.set(name).ok()).collect()
+    }
+
+    fn invalid(&self, problem: impl Into<String>) -> StudyError {
+        StudyError::Invalid { study: self.name.clone(), problem: problem.into() }
+    }
+}

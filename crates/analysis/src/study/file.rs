@@ -1,0 +1,195 @@
+//! The keys of a study file. `docs/studies.md` is their reference.
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use reachmap_enumerator::rules::{Pool, RuleSpec, TargetRange};
+use serde::{Deserialize, de::DeserializeOwned};
+
+/// The newest version of the study format that this build reads.
+pub const FORMAT: i64 = 1;
+
+/// A study file as written.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct StudyFile {
+    #[serde(rename = "format")]
+    _format: i64,
+    pub kind: Option<String>,
+    pub title: Option<String>,
+    pub question: String,
+    pub on_request: bool,
+    pub ladder: Vec<String>,
+    pub page: Option<String>,
+    pub riddle: Option<toml::Table>,
+    pub rules: RuleSet,
+    pub sets: IndexMap<String, RuleSet>,
+    pub tables: IndexMap<String, Table>,
+    pub plots: IndexMap<String, Chart>,
+    pub findings: IndexMap<String, String>,
+    pub sources: IndexMap<String, String>,
+    pub figures: Vec<Figure>,
+}
+
+/// One named way to play the game.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(try_from = "toml::Table")]
+pub struct RuleSet {
+    /// Its name within the study.
+    pub name: String,
+    /// Its rules, with the study's shared ones filled in.
+    pub spec: RuleSpec,
+    /// What its dataset stores, if the study says.
+    pub keep: Option<String>,
+    /// Whether `analyze` runs it only when it is named.
+    pub on_request: bool,
+}
+
+impl TryFrom<toml::Table> for RuleSet {
+    type Error = String;
+
+    fn try_from(mut keys: toml::Table) -> Result<Self, String> {
+        let keep = take(&mut keys, "keep")?;
+        let on_request = take(&mut keys, "on-request")?.unwrap_or_default();
+        Ok(Self { name: String::new(), spec: read(keys.into())?, keep, on_request })
+    }
+}
+
+/// How to compute one table.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "toml::Table")]
+pub struct Table {
+    /// The rule set that the step reads, if not the default.
+    pub set: Option<String>,
+    /// Rule sets to run the step on in turn. Their rows are stacked, under a first column `set`.
+    pub sets: Vec<String>,
+    /// What to compute.
+    pub step: Step,
+}
+
+impl TryFrom<toml::Table> for Table {
+    type Error = String;
+
+    fn try_from(mut keys: toml::Table) -> Result<Self, String> {
+        let set = take(&mut keys, "set")?;
+        let sets: Vec<String> = take(&mut keys, "sets")?.unwrap_or_default();
+        if set.is_some() && !sets.is_empty() {
+            return Err("a table takes `set` or `sets`, not both".into());
+        }
+        if keys.len() != 1 {
+            let found = keys.keys().join(", ");
+            return Err(format!("a table takes `set` or `sets`, and exactly one step, such as `sql`; found [{found}]"));
+        }
+        Ok(Self { set, sets, step: read(keys.into())? })
+    }
+}
+
+/// A way to compute a table. A step that holds text takes its input rows from that text, as SQL.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub enum Step {
+    /// The rows themselves.
+    Sql(String),
+    /// For each `hand`, the hands that reach all that it does.
+    Supersets(String),
+    /// For each `hand`, the hands that reach nothing more than it does.
+    Subsets(String),
+    /// For each `hand` and `other`, the targets that only the first reaches.
+    Diff(String),
+    /// For each `hand` and `target`, the simplest expression.
+    Solve(String),
+    /// For each `hand`, `target` and `answer`, whether the answer is right.
+    Check(String),
+    /// For each number of `operands`, how many inequivalent expressions they form.
+    Expressions(String),
+    /// The best hand, then the best of the tiles left, and so on.
+    Draft {
+        /// The most branches to follow.
+        limit: Option<usize>,
+    },
+    /// An answer key for one hand, climbing the study's ladder.
+    Key {
+        /// The targets, if not the set's.
+        targets: Option<TargetRange>,
+    },
+    /// How many pairs of hand and target lie at each distance from a reached value.
+    Distances {
+        /// The targets, if not the set's.
+        targets: Option<TargetRange>,
+        /// The values that count as an answer, if not all the set's targets.
+        answers: Option<TargetRange>,
+        /// The greatest distance to tell apart.
+        within: u16,
+    },
+    /// The games of each target, when the target is a tile drawn from those that the hand leaves.
+    DealtTargets {},
+    /// The best and worst choice of some tiles to play with, by how many of them a hand holds.
+    Choices {
+        /// How many tiles are chosen.
+        choose: usize,
+        /// The tiles to choose from.
+        from: Pool,
+    },
+    /// The SHA-256 of all bitmaps, hands in lexicographic order.
+    Digest {},
+}
+
+/// A plot of one table's columns.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Chart {
+    /// How rows are drawn.
+    pub kind: ChartKind,
+    /// The table.
+    pub table: String,
+    /// The column along the bottom.
+    pub x: String,
+    /// The column up the side.
+    pub y: String,
+    /// The column that sorts rows into colours.
+    pub series: Option<String>,
+    /// What the plot shows.
+    pub caption: String,
+}
+
+/// How a [`Chart`] draws its rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ChartKind {
+    /// A bar from zero.
+    Bars,
+    /// A line through them.
+    Lines,
+    /// A dot.
+    Points,
+}
+
+/// A published value, and the cell that should hold it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Figure {
+    /// What the value is. With `by`, `{}` stands for each key.
+    pub name: String,
+    /// The cell's table.
+    pub table: String,
+    /// The cell's column.
+    pub column: String,
+    /// Values that pick the cell's row. If they pick several, the cells form a list.
+    #[serde(default)]
+    pub row: IndexMap<String, toml::Value>,
+    /// A column that picks one row for each key of `published`.
+    pub by: Option<String>,
+    /// The value in the source.
+    pub published: toml::Value,
+    /// The source's short name.
+    pub source: String,
+    /// Why the source is wrong, if it is.
+    pub erratum: Option<String>,
+}
+
+fn take<T: DeserializeOwned>(keys: &mut toml::Table, key: &str) -> Result<Option<T>, String> {
+    keys.remove(key).map(read).transpose().map_err(|problem| format!("{key}: {problem}"))
+}
+
+fn read<T: DeserializeOwned>(value: toml::Value) -> Result<T, String> {
+    value.try_into().map_err(|error| error.to_string().lines().join(" "))
+}
