@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use reachmap_enumerator::dataset::Keep;
 use reachmap_enumerator::rules::{Pool, RuleSpec, TargetRange};
 use serde::{Deserialize, de::DeserializeOwned};
 
@@ -39,7 +40,7 @@ pub struct RuleSet {
     /// Its rules, with the study's shared ones filled in.
     pub spec: RuleSpec,
     /// What its dataset stores, if the study says.
-    pub keep: Option<String>,
+    pub keep: Option<Keep>,
     /// Whether `analyze` runs it only when it is named.
     pub on_request: bool,
 }

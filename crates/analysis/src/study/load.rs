@@ -112,7 +112,7 @@ fn assemble(name: &str, file: StudyFile) -> Result<Study, String> {
     let fill = |(name, set): (String, RuleSet)| RuleSet {
         name,
         spec: set.spec.or(&shared.spec),
-        keep: set.keep.or(shared.keep.clone()),
+        keep: set.keep.or(shared.keep),
         on_request: set.on_request,
     };
     let sets = named.into_iter().map(fill).collect_vec();
