@@ -1,1 +1,105 @@
-//! tables
+//! A dataset's tables, streamed from its parts, and the files that tables are saved in.
+
+mod columns;
+mod folder;
+mod hands;
+pub mod parquet;
+mod rows;
+pub mod spreadsheet;
+mod totals;
+
+pub use columns::hand_column;
+pub(crate) use columns::{join_frames, reached_from};
+pub use folder::{TableFault, check, write};
+pub(crate) use rows::batches_of;
+
+use polars::prelude::*;
+use reachmap_enumerator::dataset::{Dataset, DatasetError, Keep};
+use std::io;
+
+/// The most rows in a frame of a stream: a few megabytes, and enough to hide the cost of each frame.
+pub(crate) const FRAME_ROWS: usize = 1 << 16;
+
+/// Why a table could not be made.
+#[derive(Debug, thiserror::Error)]
+pub enum TableError {
+    /// The dataset is damaged, or did not keep what the table needs.
+    #[error(transparent)]
+    Dataset(#[from] DatasetError),
+    /// A frame could not be built or encoded.
+    #[error(transparent)]
+    Frame(#[from] PolarsError),
+    /// A file could not be read or written.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// A table of a dataset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Table {
+    /// `hand`, `count`, `rank`, `deals` and, where bitmaps were kept, `first_gap`. Rows are in the dataset's order.
+    Hands,
+    /// `target`, and the `hands` and `deals` that reach it, for every target in range.
+    Targets,
+    /// `count`, and the `hands` and `deals` that have it.
+    Histogram,
+    /// `hand` and `count` of the best 100 hands.
+    Best,
+    /// `hand` and `count` of the worst 100 hands.
+    Worst,
+}
+
+/// Frames of one schema, whose number is known before they are read. There is at least one.
+pub(crate) struct Frames {
+    pub(crate) len: usize,
+    pub(crate) frames: Box<dyn Iterator<Item = Result<DataFrame, TableError>> + Send>,
+}
+
+impl Table {
+    /// Every table.
+    pub const ALL: [Self; 5] = [Self::Hands, Self::Targets, Self::Histogram, Self::Best, Self::Worst];
+
+    /// Its name in SQL, and that of its file.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hands => "hands",
+            Self::Targets => "targets",
+            Self::Histogram => "histogram",
+            Self::Best => "best",
+            Self::Worst => "worst",
+        }
+    }
+
+    /// Its columns in a dataset that kept `keep`.
+    pub fn schema(self, keep: Keep) -> Schema {
+        columns::schema(match self {
+            Self::Hands if keep == Keep::Bitmaps => &["hand", "count", "rank", "deals", "first_gap"],
+            Self::Hands => &["hand", "count", "rank", "deals"],
+            Self::Targets => &["target", "hands", "deals"],
+            Self::Histogram => &["count", "hands", "deals"],
+            Self::Best | Self::Worst => &["hand", "count"],
+        })
+    }
+
+    /// The whole table at once.
+    pub fn collect(self, dataset: &Dataset) -> Result<DataFrame, TableError> {
+        join_frames(self.frames(dataset, &self.schema(dataset.keep()))?.frames)
+    }
+
+    /// Frames that have at least the `wanted` columns.
+    pub(crate) fn frames(self, dataset: &Dataset, wanted: &Schema) -> Result<Frames, TableError> {
+        let whole = match self {
+            Self::Hands => return hands::frames(dataset, wanted),
+            Self::Targets => return Ok(totals::targets(dataset)),
+            Self::Histogram => totals::histogram(&dataset.summary()?),
+            Self::Best => totals::scored(dataset.summary()?.best()),
+            Self::Worst => totals::scored(dataset.summary()?.worst()),
+        };
+        Ok(Frames { len: 1, frames: Box::new([Ok(whole?)].into_iter()) })
+    }
+}
+
+/// The schema of the long table of hands and the targets that they reach, which is never saved.
+pub(crate) fn pairs_schema() -> Schema {
+    columns::schema(&["hand", "target"])
+}

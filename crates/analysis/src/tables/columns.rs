@@ -1,0 +1,44 @@
+//! Hands and targets as columns.
+
+use polars::prelude::*;
+use polars_arrow::array::Int64Array;
+use polars_arrow::offset::Offsets;
+use reachmap_enumerator::rules::{TargetRange, Tile};
+
+/// A column with one list of Int64 for each hand.
+pub fn hand_column<'a>(name: &str, hands: impl IntoIterator<Item = &'a [Tile]>) -> Column {
+    let hands = hands.into_iter();
+    let mut offsets = Offsets::with_capacity(hands.size_hint().0);
+    let mut tiles = Vec::new();
+    for hand in hands {
+        tiles.extend_from_slice(hand);
+        offsets.try_push(hand.len()).expect("a vector's length fits 63 bits");
+    }
+    let list_type = LargeListArray::default_datatype(ArrowDataType::Int64);
+    let lists = LargeListArray::new(list_type, offsets.into(), Int64Array::from_vec(tiles).boxed(), None);
+    ListChunked::with_chunk(name.into(), lists).into_column()
+}
+
+/// A dataset's column is a list of Int64 if it is `hand`, and otherwise Int64.
+pub(super) fn schema(names: &[&str]) -> Schema {
+    let dtype = |name| if name == "hand" { DataType::List(Box::new(DataType::Int64)) } else { DataType::Int64 };
+    names.iter().map(|&name| Field::new(name.into(), dtype(name))).collect()
+}
+
+/// The targets in a stretch of a bitmap whose first bit stands for `low`.
+pub(crate) fn reached_from(low: i64, bits: &[u8]) -> impl Iterator<Item = i64> {
+    let stretch = TargetRange::new(0, 8 * bits.len() as i64 - 1).expect("a stretch of a bitmap is a valid range");
+    stretch.reached(bits).map(move |offset| low + offset)
+}
+
+/// Frames of one schema, as one.
+pub(crate) fn join_frames<E: From<PolarsError>>(
+    mut frames: impl Iterator<Item = Result<DataFrame, E>>,
+) -> Result<DataFrame, E> {
+    let mut joined = frames.next().transpose()?.unwrap_or_default();
+    for frame in frames {
+        joined.vstack_mut_owned(frame?)?;
+    }
+    joined.rechunk_mut();
+    Ok(joined)
+}
