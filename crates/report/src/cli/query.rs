@@ -1,10 +1,161 @@
 //! `reachmap query`.
 
 use crate::Answer;
+use crate::print::{self, Origin, OutputFlags};
+use clap::builder::RangedU64ValueParser;
+use polars::prelude::DataFrame;
+use reachmap_analysis::query::{self, Difference, HandFilter, QueryError, Selection, Sql};
+use reachmap_enumerator::dataset::Dataset;
+use reachmap_enumerator::rules::{Hand, Pool, TargetRange};
+use reachmap_report::output::Printer;
+use std::path::PathBuf;
+
+/// Ask a dataset which hands are best, what they share, or anything in SQL
+#[derive(clap::Args)]
+#[command(
+    subcommand_value_name = "QUESTION",
+    subcommand_help_heading = "Questions",
+    after_help = "Examples:
+  reachmap query data/runs/ernie rank --top 10
+  reachmap query data/runs/ernie diff 1,2,3,4,6,9 11,14,15,17,20,24
+  reachmap query data/runs/countdown hands --reach 952 --with 100 --format csv
+  reachmap query data/runs/countdown sql \"SELECT * FROM targets ORDER BY hands LIMIT 5\""
+)]
+pub struct Args {
+    /// A folder that `enumerate` or `analyze` wrote
+    dir: PathBuf,
+    #[command(subcommand)]
+    question: Question,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+#[derive(clap::Subcommand)]
+enum Question {
+    /// Hands by the number of targets reached, ties in lexicographic order
+    #[command(after_help = "Example:\n  reachmap query data/runs/ernie rank --top 10")]
+    Rank(Top),
+    /// The best hand, then the best of the tiles left, until none fits; ties branch
+    #[command(after_help = "Example:\n  reachmap query data/runs/countdown draft --limit 3")]
+    Draft {
+        /// Stop after this many branches
+        #[arg(long, value_name = "N", default_value_t = 100, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+        limit: usize,
+    },
+    /// Hands that reach every target that HAND does, itself included
+    #[command(after_help = "Example:\n  reachmap query data/runs/ernie supersets 1,2,3,4,6,9 --top 5")]
+    Supersets(Comparison),
+    /// Hands that reach only targets that HAND does, itself included
+    #[command(after_help = "Example:\n  reachmap query data/runs/ernie subsets 5,7,8,10,18,21")]
+    Subsets(Comparison),
+    /// Targets of the first hand that none of the others reaches
+    #[command(after_help = "Example:\n  reachmap query data/runs/ernie diff 1,2,3,4,6,9 11,14,15,17,20,24")]
+    Diff {
+        /// Tiles between commas, in any order
+        hand: Hand,
+        /// The hands whose targets are taken away
+        #[arg(required = true, value_name = "OTHER")]
+        others: Vec<Hand>,
+    },
+    /// Hands that meet every condition given, best first
+    #[command(after_help = "Examples:
+  reachmap query data/runs/countdown hands --reach 947,952 --without 75,100
+  reachmap query data/runs/countdown hands --reach 100-499 --miss 500 --with 10,10")]
+    Hands {
+        /// It reaches all of these targets or ranges
+        #[arg(long, value_name = "T,..", value_delimiter = ',', allow_hyphen_values = true)]
+        reach: Vec<TargetRange>,
+        /// It reaches none of these targets or ranges
+        #[arg(long, value_name = "T,..", value_delimiter = ',', allow_hyphen_values = true)]
+        miss: Vec<TargetRange>,
+        /// It holds all of these tiles; 5,5 asks for two fives
+        #[arg(long, value_name = "TILES")]
+        with: Vec<Hand>,
+        /// It holds none of these tiles or ranges of tiles
+        #[arg(long, value_name = "TILES")]
+        without: Vec<Pool>,
+        #[command(flatten)]
+        top: Top,
+    },
+    /// One SQL statement over the tables hands, targets and pairs
+    #[command(after_help = "Tables:
+  hands        hand, count, rank, deals, first_gap
+  targets      target, hands, deals
+  pairs        hand, target: a row for each target that each hand reaches
+  histogram    count, hands, deals
+  best, worst  hand, count: 100 rows each
+The function reaches(hand, target) says whether a hand reaches a target.
+
+Examples:
+  reachmap query data/runs/countdown sql \"SELECT * FROM targets ORDER BY hands LIMIT 5\"
+  reachmap query data/runs/countdown sql \"SELECT sum(deals) FROM hands WHERE reaches(hand, 952)\"
+  reachmap query data/runs/ernie sql \"SELECT target FROM pairs WHERE hand = [1,2,3,4,6,9]\"")]
+    Sql {
+        /// The statement, in polars' dialect
+        #[arg(allow_hyphen_values = true)]
+        statement: String,
+    },
+}
 
 #[derive(clap::Args)]
-pub struct Args {}
+struct Top {
+    /// Only the best N hands
+    #[arg(long, visible_alias = "limit", value_name = "N")]
+    top: Option<usize>,
+}
 
-pub fn run(_: Args) -> anyhow::Result<Answer> {
-    anyhow::bail!("not built yet")
+#[derive(clap::Args)]
+struct Comparison {
+    /// Tiles between commas, in any order
+    hand: Hand,
+    #[command(flatten)]
+    top: Top,
+}
+
+impl Top {
+    fn print(&self, selection: Selection<'_>, printer: Printer<'_>) -> anyhow::Result<()> {
+        print_frames(selection.top(self.top.unwrap_or(usize::MAX)).frames()?, printer)
+    }
+}
+
+fn print_frames(
+    frames: impl IntoIterator<Item = Result<DataFrame, QueryError>>,
+    mut printer: Printer<'_>,
+) -> anyhow::Result<()> {
+    for frame in frames {
+        printer.push(&frame?)?;
+    }
+    Ok(printer.finish()?)
+}
+
+pub fn run(Args { dir, question, output }: Args) -> anyhow::Result<Answer> {
+    let dataset = &Dataset::open(&dir)?;
+    let origin = Origin::new(dataset.rules());
+    let open = || output.open(&origin);
+    match question {
+        Question::Rank(top) => top.print(Selection::ranking(dataset), open()?)?,
+        Question::Supersets(Comparison { hand, top }) => top.print(Selection::supersets(dataset, &hand)?, open()?)?,
+        Question::Subsets(Comparison { hand, top }) => top.print(Selection::subsets(dataset, &hand)?, open()?)?,
+        Question::Diff { hand, others } => print_frames(Difference::new(dataset, &hand, &others)?.frames(), open()?)?,
+        Question::Hands { reach, miss, with, without, top } => {
+            let with = with.iter().flat_map(|tiles| tiles.iter().copied()).collect();
+            let without = without.iter().flat_map(Pool::as_written).collect();
+            top.print(Selection::filter(dataset, &HandFilter { reach, miss, with, without })?, open()?)?;
+        }
+        Question::Draft { limit } => {
+            let printer = open()?;
+            let draft = query::draft(dataset, limit)?;
+            print_frames([Ok(draft.frame)], printer)?;
+            if !draft.is_complete {
+                print::note(format_args!("stopped at --limit {limit}; the draft has more branches"));
+            }
+        }
+        Question::Sql { statement } => {
+            let statement = Sql::new(Some(dataset)).prepare(&statement)?;
+            let mut printer = output.open(&statement.files().iter().fold(origin, Origin::reading))?;
+            statement.run(|frame| anyhow::Ok(printer.push(&frame)?))?;
+            printer.finish()?;
+        }
+    }
+    Ok(Answer::Yes)
 }

@@ -1,0 +1,174 @@
+//! The best hand, then the best of the tiles left, and so on until no hand fits. Ties branch.
+//!
+//! The search walks down the ranking. A page of it is held in memory, and serves every later pick too, since taking
+//! tiles away only makes fewer hands fit. The dataset is read again only when a page runs out.
+
+use super::QueryError;
+use super::ranking::Scored;
+use super::selection::rank_hands;
+use crate::tables::hand_column;
+use polars::prelude::*;
+use reachmap_enumerator::dataset::{Dataset, Keep};
+use reachmap_enumerator::rules::Tile;
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+/// Hands in a page: 15 MB for six tiles. A larger page saves readings of a large dataset but takes longer to sort.
+const PAGE_HANDS: usize = 1 << 18;
+
+/// The most rows in a draft, which is held in memory.
+const MOST_PICKS: usize = 5_000_000;
+
+/// The branches of a draft, in lexicographic order.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    /// A row for each pick of each branch: `branch` and `pick`, both from 1, then `hand` and `count`.
+    pub frame: DataFrame,
+    /// Whether these are all the branches.
+    pub is_complete: bool,
+}
+
+/// The first `limit` branches of the draft.
+pub fn draft(dataset: &Dataset, limit: usize) -> Result<Draft, QueryError> {
+    Search::new(dataset, PAGE_HANDS).branches(limit)
+}
+
+/// A place in the ranking of the hands that fitted when its page was read.
+#[derive(Clone)]
+struct Place {
+    page: Rc<Scored>,
+    row: usize,
+}
+
+/// One pick of the current branch.
+struct Pick {
+    /// The first of the tied hands. Nothing before it fits, now or later in the branch.
+    first: Place,
+    taken: Place,
+}
+
+struct Search<'a> {
+    dataset: &'a Dataset,
+    page_hands: usize,
+    hand_size: usize,
+    copies_left: FxHashMap<Tile, i64>,
+    tiles_left: i64,
+}
+
+impl<'a> Search<'a> {
+    fn new(dataset: &'a Dataset, page_hands: usize) -> Self {
+        let (pool, hand_size) = (dataset.rules().pool(), dataset.rules().hand_size());
+        let copies_left = pool.stacks().iter().map(|stack| (stack.tile, stack.copies.into())).collect();
+        Self { dataset, page_hands, hand_size, copies_left, tiles_left: pool.size() as i64 }
+    }
+
+    fn branches(mut self, limit: usize) -> Result<Draft, QueryError> {
+        let (mut branches, mut picks, mut scored) = (Vec::<i64>::new(), Vec::<i64>::new(), Scored::default());
+        let start = Place { page: Rc::new(self.read_page(None)?), row: 0 };
+        let mut path: Vec<Pick> = Vec::new();
+        let mut is_complete = false;
+        for branch in 1..=limit {
+            while path.len() <= MOST_PICKS
+                && let Some(best) = self.next_fitting(path.last().map_or(&start, |pick| &pick.first).clone(), 0)?
+            {
+                self.adjust(&best, -1);
+                path.push(Pick { first: best.clone(), taken: best });
+            }
+            if picks.len() + path.len() > MOST_PICKS {
+                let problem = format!("this draft has over {MOST_PICKS} rows; use a lower --limit or a smaller pool");
+                return Err(QueryError::Question(problem));
+            }
+            for (pick, Pick { taken, .. }) in (1..).zip(&path) {
+                branches.push(branch as i64);
+                picks.push(pick);
+                scored.tiles.extend_from_slice(self.hand(taken));
+                scored.counts.push(taken.page.counts[taken.row]);
+            }
+            is_complete = !self.turn(&mut path)?;
+            if is_complete {
+                break;
+            }
+        }
+        let columns = vec![
+            Column::new("branch".into(), branches),
+            Column::new("pick".into(), picks),
+            hand_column("hand", scored.tiles.chunks(self.hand_size)),
+            Column::new("count".into(), scored.counts),
+        ];
+        Ok(Draft { frame: DataFrame::new_infer_height(columns)?, is_complete })
+    }
+
+    /// Undoes picks until one has another tied hand, and takes that. False if none has.
+    fn turn(&mut self, path: &mut Vec<Pick>) -> Result<bool, QueryError> {
+        while let Some(Pick { first, taken }) = path.pop() {
+            self.adjust(&taken, 1);
+            let count = taken.page.counts[taken.row];
+            if let Some(tied) = self.next_fitting(Place { row: taken.row + 1, ..taken }, count)? {
+                self.adjust(&tied, -1);
+                path.push(Pick { first, taken: tied });
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The first hand at or after `place` that fits, if its count is `least_count` or more.
+    fn next_fitting(&self, mut place: Place, least_count: i64) -> Result<Option<Place>, QueryError> {
+        while self.tiles_left >= self.hand_size as i64 {
+            match place.page.counts.get(place.row) {
+                Some(&count) if count < least_count => break,
+                Some(_) if self.fits(self.hand(&place)) => return Ok(Some(place)),
+                Some(_) => place.row += 1,
+                None if place.row < self.page_hands => break,
+                None => {
+                    let last = Place { row: place.row - 1, ..place };
+                    place = Place { page: Rc::new(self.read_page(Some(&last))?), row: 0 };
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The best hands that fit now and rank below `after`.
+    fn read_page(&self, after: Option<&Place>) -> Result<Scored, QueryError> {
+        let after = after.map(|place| (-place.page.counts[place.row], self.hand(place)));
+        let passes = |hand: &[Tile], count: i64, _: &[u8]| Some((-count, hand)) > after && self.fits(hand);
+        Ok(rank_hands(self.dataset, Keep::Counts, self.page_hands, passes)?.take(self.page_hands)?)
+    }
+
+    fn hand<'p>(&self, place: &'p Place) -> &'p [Tile] {
+        &place.page.tiles[place.row * self.hand_size..][..self.hand_size]
+    }
+
+    /// Equal tiles are neighbours, except in a fixed order, where the one hand is the whole pool.
+    fn fits(&self, hand: &[Tile]) -> bool {
+        hand.chunk_by(Tile::eq).all(|equal| self.copies_left.get(&equal[0]) >= Some(&(equal.len() as i64)))
+    }
+
+    /// Takes a hand from the pool (-1) or puts it back (1).
+    fn adjust(&mut self, place: &Place, change: i64) {
+        self.hand(place).iter().for_each(|&tile| *self.copies_left.entry(tile).or_default() += change);
+        self.tiles_left += change * self.hand_size as i64;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use reachmap_enumerator::dataset::Job;
+    use reachmap_enumerator::rules::Rules;
+
+    #[test]
+    fn the_size_of_pages_changes_no_draft() {
+        let rules = Rules::new("1-5x2,6-9".parse().unwrap(), 3, vec![], "1-12".parse().unwrap(), Default::default());
+        let dir = tempfile::tempdir().unwrap();
+        Job::new(rules.unwrap()).run(dir.path(), &|_| ()).unwrap();
+        let dataset = Dataset::open(dir.path()).unwrap();
+        let expected = draft(&dataset, 40).unwrap();
+        assert!(expected.frame.height() > 8, "the draft should branch");
+        for page_hands in [1, 2, 7] {
+            let paged = Search::new(&dataset, page_hands).branches(40).unwrap();
+            assert_eq!((paged.frame, paged.is_complete), (expected.frame.clone(), expected.is_complete));
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Hands in order of count, ties in lexicographic order, sorted in bounded memory.
+//!
+//! A hand becomes a short key whose bytes sort as the hands should. Keys are sorted in runs. When only the best few
+//! are wanted the rest are dropped; otherwise full runs go to temporary files, which are merged as they are read.
+
+use reachmap_enumerator::rules::{Rules, Tile};
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, binary_heap::PeekMut};
+use std::io::{self, BufRead, BufReader, Cursor, Seek, Write};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+
+/// Keys sorted at a time: about 60 MB for six small tiles, and a few hundred open files for a billion hands.
+const RUN_KEYS: usize = 1 << 21;
+
+/// Fewer keys than this are not worth sorting to find out which can be dropped.
+const SHORTEST_RUN_KEYS: usize = 1 << 12;
+
+/// Hands with their counts, joined.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Scored {
+    pub(super) tiles: Vec<Tile>,
+    pub(super) counts: Vec<i64>,
+}
+
+/// A key is the number of targets missed and then each tile, all big-endian in as few bytes as the rules allow.
+#[derive(Clone, Copy)]
+struct Layout {
+    targets: i64,
+    count_bytes: usize,
+    tile_bytes: usize,
+    hand_size: usize,
+}
+
+impl Layout {
+    fn new(rules: &Rules) -> Self {
+        let bytes = |largest: i64| largest.max(1).ilog2() as usize / 8 + 1;
+        let targets = rules.targets().width() as i64;
+        let largest_tile = rules.pool().stacks().last().map_or(0, |stack| stack.tile);
+        Self { targets, count_bytes: bytes(targets), tile_bytes: bytes(largest_tile), hand_size: rules.hand_size() }
+    }
+
+    fn key_bytes(self) -> usize {
+        self.count_bytes + self.hand_size * self.tile_bytes
+    }
+
+    fn encode(self, hand: &[Tile], count: i64, keys: &mut Vec<u8>) {
+        let mut put = |value: i64, bytes: usize| keys.extend((0..bytes).rev().map(|byte| (value >> (8 * byte)) as u8));
+        put(self.targets - count, self.count_bytes);
+        hand.iter().for_each(|&tile| put(tile, self.tile_bytes));
+    }
+
+    fn decode(self, key: &[u8], scored: &mut Scored) {
+        let value = |bytes: &[u8]| bytes.iter().fold(0, |value, &byte| value << 8 | i64::from(byte));
+        let (missed, tiles) = key.split_at(self.count_bytes);
+        scored.counts.push(self.targets - value(missed));
+        scored.tiles.extend(tiles.chunks_exact(self.tile_bytes).map(value));
+    }
+}
+
+type Run = Box<dyn BufRead + Send>;
+
+/// Collects hands from several threads, and keeps the best `top`.
+pub(super) struct Ranking {
+    layout: Layout,
+    top: usize,
+    run_keys: usize,
+    /// At least `top` hands are known to have this count or more.
+    floor: AtomicI64,
+    unsorted: Mutex<Vec<u8>>,
+    runs: Mutex<Vec<Run>>,
+}
+
+impl Ranking {
+    pub(super) fn new(rules: &Rules, top: usize) -> Self {
+        Self::with_runs_of(top.saturating_mul(2).clamp(SHORTEST_RUN_KEYS, RUN_KEYS), rules, top)
+    }
+
+    fn with_runs_of(run_keys: usize, rules: &Rules, top: usize) -> Self {
+        let (floor, unsorted, runs) = Default::default();
+        Self { layout: Layout::new(rules), top, run_keys, floor, unsorted, runs }
+    }
+
+    /// A hand with a lower count than this is not worth offering.
+    pub(super) fn floor(&self) -> i64 {
+        self.floor.load(Relaxed)
+    }
+
+    pub(super) fn offer<'a>(&self, hands: impl Iterator<Item = (&'a [Tile], i64)>) -> io::Result<()> {
+        let mut keys = Vec::new();
+        hands.for_each(|(hand, count)| self.layout.encode(hand, count, &mut keys));
+        let full = {
+            let mut unsorted = self.unsorted.lock().expect("no holder panics");
+            unsorted.append(&mut keys);
+            if unsorted.len() < self.run_keys * self.layout.key_bytes() {
+                return Ok(());
+            }
+            std::mem::take(&mut *unsorted)
+        };
+        let mut sorted = self.sorted(&full);
+        if self.top <= self.run_keys / 2 {
+            self.unsorted.lock().expect("no holder panics").append(&mut sorted);
+        } else {
+            let mut file = tempfile::tempfile()?;
+            file.write_all(&sorted)?;
+            file.rewind()?;
+            self.runs.lock().expect("no holder panics").push(Box::new(BufReader::new(file)));
+        }
+        Ok(())
+    }
+
+    /// The best `top` of `keys`, in order.
+    fn sorted(&self, keys: &[u8]) -> Vec<u8> {
+        let mut keys: Vec<&[u8]> = keys.chunks_exact(self.layout.key_bytes()).collect();
+        if keys.len() > self.top {
+            let mut first_dropped = Scored::default();
+            self.layout.decode(keys.select_nth_unstable(self.top).1, &mut first_dropped);
+            self.floor.fetch_max(first_dropped.counts[0], Relaxed);
+            keys.truncate(self.top);
+        }
+        keys.sort_unstable();
+        keys.concat()
+    }
+
+    pub(super) fn finish(self) -> io::Result<Ranked> {
+        let last_run = self.sorted(&self.unsorted.lock().expect("no holder panics"));
+        let mut runs = self.runs.into_inner().expect("no holder panics");
+        runs.push(Box::new(Cursor::new(last_run)));
+        let mut heads = BinaryHeap::new();
+        for (at, run) in runs.iter_mut().enumerate() {
+            let mut key = vec![0; self.layout.key_bytes()];
+            if read_key(run, &mut key)? {
+                heads.push(Reverse((key, at)));
+            }
+        }
+        Ok(Ranked { layout: self.layout, left: self.top, runs, heads })
+    }
+}
+
+/// The hands of a finished [`Ranking`], best first.
+pub(super) struct Ranked {
+    layout: Layout,
+    left: usize,
+    runs: Vec<Run>,
+    /// The next key of each run that has one.
+    heads: BinaryHeap<Reverse<(Vec<u8>, usize)>>,
+}
+
+impl Ranked {
+    /// The next `rows` hands, or fewer at the end.
+    pub(super) fn take(&mut self, rows: usize) -> io::Result<Scored> {
+        let mut scored = Scored::default();
+        while scored.counts.len() < rows.min(self.left)
+            && let Some(mut head) = self.heads.peek_mut()
+        {
+            let Reverse((key, run)) = &mut *head;
+            self.layout.decode(key, &mut scored);
+            if !read_key(&mut self.runs[*run], key)? {
+                PeekMut::pop(head);
+            }
+        }
+        self.left -= scored.counts.len();
+        Ok(scored)
+    }
+}
+
+fn read_key(run: &mut Run, key: &mut [u8]) -> io::Result<bool> {
+    if run.fill_buf()?.is_empty() { Ok(false) } else { run.read_exact(key).map(|()| true) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use itertools::Itertools;
+    use rand::{RngExt, SeedableRng};
+
+    #[test]
+    fn the_length_of_runs_changes_no_ranking() {
+        let pool = "1-70000x2".parse().unwrap();
+        let rules = Rules::new(pool, 2, vec![], "1-256".parse().unwrap(), Default::default()).unwrap();
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        let mut draw = |largest| random.random_range(0..=largest);
+        let hands = (0..2000).map(|_| ([draw(70000), draw(300)], draw(8) * 32)).collect_vec();
+        let expected = hands.iter().sorted_by_key(|&&(hand, count)| (-count, hand)).collect_vec();
+        for (run_keys, top) in [16, 100, 5000].into_iter().cartesian_product([0, 1, 8, 9, 700, usize::MAX]) {
+            let ranking = Ranking::with_runs_of(run_keys, &rules, top);
+            for batch in hands.chunks(7) {
+                let worthy = batch.iter().filter(|(_, count)| *count >= ranking.floor());
+                ranking.offer(worthy.map(|(hand, count)| (&hand[..], *count))).unwrap();
+            }
+            let scored = ranking.finish().unwrap().take(usize::MAX).unwrap();
+            let best = &expected[..top.min(hands.len())];
+            assert_eq!(scored.counts, best.iter().map(|row| row.1).collect_vec());
+            assert_eq!(scored.tiles, best.iter().flat_map(|row| row.0).collect_vec());
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Turns a plan over placeholders into a plan over a dataset, and runs it.
+
+use super::feed::{engine_error, feed};
+use super::{pairs, reaches};
+use crate::tables::{Table, pairs_schema};
+use itertools::Itertools;
+use polars::polars_utils::arena::Node;
+use polars::prelude::*;
+use polars_plan::dsl::{FileScanIR, SinkTypeIR, sink::CallbackSinkType};
+use polars_plan::plans::{ArenaLpIter, IR, IRPlan, MintermIter, expr_ir::ExprIR};
+use reachmap_enumerator::dataset::Dataset;
+use std::any::Any;
+
+/// What a placeholder stands for.
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    Table(Table),
+    Pairs,
+}
+
+impl Source {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Table(table) => table.name(),
+            Self::Pairs => "pairs",
+        }
+    }
+}
+
+/// A scan that is planned but never run.
+#[derive(Clone)]
+pub(super) struct Placeholder {
+    dataset: Dataset,
+    source: Source,
+}
+
+impl Placeholder {
+    pub(super) fn frame(dataset: &Dataset, source: Source) -> LazyFrame {
+        let schema = match source {
+            Source::Table(table) => table.schema(dataset.keep()),
+            Source::Pairs => pairs_schema(),
+        };
+        let arguments = ScanArgsAnonymous { schema: Some(Arc::new(schema)), name: source.name(), ..Default::default() };
+        LazyFrame::anonymous_scan(Arc::new(Self { dataset: dataset.clone(), source }), arguments)
+            .expect("it fails only for want of a schema")
+    }
+}
+
+impl AnonymousScan for Placeholder {
+    fn as_any(&self) -> &dyn Any {
+        self
+    }
+
+    fn scan(&self, _: AnonymousScanArgs) -> PolarsResult<DataFrame> {
+        Err(engine_error(format!("the table {} cannot be read in this place", self.source.name())))
+    }
+
+    fn allows_predicate_pushdown(&self) -> bool {
+        true
+    }
+
+    fn allows_projection_pushdown(&self) -> bool {
+        true
+    }
+}
+
+/// Runs a statement's plan. `take` gets each frame of the result in order, and returns true to stop.
+pub(super) fn run(
+    frame: LazyFrame,
+    dataset: Option<&Dataset>,
+    take: impl Fn(DataFrame) -> PolarsResult<bool> + Send + Sync + 'static,
+) -> PolarsResult<()> {
+    // A scan that two branches share is buffered until the slower has read it; a scan each takes no memory.
+    let shared_scans = OptFlags::COMM_SUBPLAN_ELIM;
+    let flags = (frame.get_current_optimizations() | OptFlags::STREAMING) - shared_scans;
+    let mut plan = frame.with_optimizations(flags).to_alp_optimized()?;
+    reaches::unmask(&mut plan.expr_arena, dataset)?;
+    for node in plan.lp_arena.iter(plan.lp_top).map(|(node, _)| node).unique().collect_vec() {
+        if let Some(stream) = stream_for(&mut plan, node)? {
+            plan.lp_arena.swap(node, stream);
+        }
+    }
+
+    drain(&plan, plan.lp_top, take)
+}
+
+/// Adds to `plan` the nodes that yield what `node` does, if it scans a placeholder.
+fn stream_for(plan: &mut IRPlan, node: Node) -> PolarsResult<Option<Node>> {
+    let scan = plan.lp_arena.get(node);
+    let IR::Scan { scan_type, predicate, unified_scan_args, .. } = scan else { return Ok(None) };
+    let FileScanIR::Anonymous { function, .. } = &**scan_type else { return Ok(None) };
+    let Some(Placeholder { dataset, source }) = function.as_any().downcast_ref().cloned() else { return Ok(None) };
+    let schema = scan.schema(&plan.lp_arena).into_owned();
+    let slice = unified_scan_args.pre_slice.as_ref().map(|slice| slice.to_signed_offset_len());
+    let row_index = unified_scan_args.row_index.as_ref();
+    polars_ensure!(row_index.is_none(), ComputeError: "number the rows of {} with ORDER BY in the window", source.name());
+    let mut conditions = predicate.iter().flat_map(|all| MintermIter::new(all.node(), &plan.expr_arena)).collect_vec();
+
+    let mut stream = match source {
+        Source::Table(table) => feed(plan, table.frames(&dataset, &schema).map_err(engine_error)?, schema),
+        // A slice counts rows before any condition drops them.
+        Source::Pairs if slice.is_some() => pairs::stream(plan, &dataset, schema, &mut Vec::new())?,
+        Source::Pairs => pairs::stream(plan, &dataset, schema, &mut conditions)?,
+    };
+    if let Some((offset, len)) = slice {
+        stream = plan.lp_arena.add(IR::Slice { input: stream, offset, len });
+    }
+    Ok(Some(filter(plan, stream, conditions)))
+}
+
+/// Adds to `plan` a node with the rows of `input` that meet all the conditions.
+pub(super) fn filter(plan: &mut IRPlan, input: Node, conditions: Vec<Node>) -> Node {
+    conditions.into_iter().fold(input, |input, condition| {
+        plan.lp_arena.add(IR::Filter { input, predicate: ExprIR::from_node(condition, &plan.expr_arena) })
+    })
+}
+
+/// Runs the part of `plan` that ends at `input`, on a copy that is dropped with `take` when it ends.
+pub(super) fn drain(
+    plan: &IRPlan,
+    input: Node,
+    take: impl Fn(DataFrame) -> PolarsResult<bool> + Send + Sync + 'static,
+) -> PolarsResult<()> {
+    let (mut nodes, mut expressions) = (plan.lp_arena.clone(), plan.expr_arena.clone());
+    let callback = CallbackSinkType { function: PlanCallback::new(take), maintain_order: true, chunk_size: None };
+    let sink = nodes.add(IR::Sink { input, payload: SinkTypeIR::Callback(callback) });
+    polars_stream::run_query(sink, &mut nodes, &mut expressions).map(drop)
+}
