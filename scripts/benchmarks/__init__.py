@@ -1,0 +1,1 @@
+"""The sections of `make bench`, and the means to time and print them."""
