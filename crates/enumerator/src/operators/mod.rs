@@ -1,91 +1,77 @@
-//! The operators.
+//! The operators, and the exact numbers that they work on.
+//!
+//! The enumerator, the solver, the printer and the checker all read one table, in `table.rs`.
+//!
+//! ```
+//! use reachmap_enumerator::operators::{Domain, Fault, Operator};
+//!
+//! let third = Operator::Div.binary(&1.into(), &3.into(), Domain::UNBOUNDED)?;
+//! assert_eq!(third.to_string(), "1/3");
+//! assert_eq!(Operator::Sqrt.unary(&third, Domain::UNBOUNDED), Err(Fault::Irrational));
+//! # Ok::<(), Fault>(())
+//! ```
 
-use crate::rules::RulesError;
-use itertools::Itertools;
-use std::{fmt, str::FromStr};
+mod fraction;
+mod literal;
+mod number;
+mod set;
+mod table;
 
-/// An operator.
-#[allow(missing_docs)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Operator {
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Concat,
-    Pow,
-    Sqrt,
-    Root,
-    Factorial,
-    DoubleFactorial,
-    Subfactorial,
-    Gamma,
-    Decimal,
-    Repeating,
-    Percent,
-    Square,
-    Neg,
-}
+pub(crate) use fraction::Fraction;
+pub use literal::Literal;
+pub use number::{Domain, Fault, Number};
+pub use set::OperatorSet;
+pub(crate) use table::Operands;
+pub use table::{Notation, Operator};
 
-const NAMES: [&str; 17] = [
-    "add",
-    "sub",
-    "mul",
-    "div",
-    "concat",
-    "pow",
-    "sqrt",
-    "root",
-    "factorial",
-    "double-factorial",
-    "subfactorial",
-    "gamma",
-    "decimal",
-    "repeating",
-    "percent",
-    "square",
-    "neg",
-];
+use num_integer::Integer;
+use num_rational::BigRational;
 
-/// A set of operators. The default is the four operations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct OperatorSet(u32);
-
-impl OperatorSet {
-    /// The four operations.
-    pub const BASIC: Self = Self(0b1111);
-
-    /// Whether the set holds `operator`.
-    pub fn contains(self, operator: Operator) -> bool {
-        self.0 >> operator as u32 & 1 == 1
+impl Operator {
+    /// The step `a op b`, or `root(a,b)`. Only the four operations go beyond 63 bits.
+    #[inline(always)]
+    pub fn binary(self, a: &Number, b: &Number, domain: Domain) -> Result<Number, Fault> {
+        if let (Some(a), Some(b)) = (a.small(), b.small()) {
+            match self.of_two(a, b) {
+                Err(Fault::OverCap) if !domain.is_capped() => {}
+                result => return domain.admit(result?.into()),
+            }
+        }
+        domain.admit(self.of_two_big(a, b)?)
     }
 
-    /// Whether the set holds nothing beyond the four operations.
-    pub fn is_basic(self) -> bool {
-        self.0 & !Self::BASIC.0 == 0
+    /// The step `op(a)`.
+    #[inline]
+    pub fn unary(self, a: &Number, domain: Domain) -> Result<Number, Fault> {
+        domain.admit(match a.small() {
+            Some(a) => self.of_one(a)?.into(),
+            None if self == Self::Neg => (-a.to_big()).into(),
+            None => return Err(Fault::OverCap),
+        })
     }
-}
 
-impl Default for OperatorSet {
-    fn default() -> Self {
-        Self::BASIC
-    }
-}
-
-impl FromStr for OperatorSet {
-    type Err = RulesError;
-
-    fn from_str(text: &str) -> Result<Self, RulesError> {
-        let bit = |word: &str| {
-            let at = NAMES.iter().position(|name| name.eq_ignore_ascii_case(word.trim()));
-            at.ok_or_else(|| RulesError::new("ops", format!("`{word}` is unknown; use any of {}", NAMES.join(", "))))
+    #[cold]
+    fn of_two_big(self, a: &Number, b: &Number) -> Result<Number, Fault> {
+        if self == Self::Div && b.sign() == 0 {
+            return Err(Fault::DivisionByZero);
+        }
+        let ((p, q), (r, s)) = (a.to_big().into_raw(), b.to_big().into_raw());
+        let (numerator, denominator) = match self {
+            Self::Add => (p * &s + r * &q, q * s),
+            Self::Sub => (p * &s - r * &q, q * s),
+            Self::Mul => (p * r, q * s),
+            Self::Div => (p * s * b.sign(), q * r * b.sign()),
+            _ => return Err(Fault::OverCap),
         };
-        text.split(',').try_fold(Self(0), |set, word| Ok(Self(set.0 | 1 << bit(word)?)))
-    }
-}
-
-impl fmt::Display for OperatorSet {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", (0..NAMES.len()).filter(|at| self.0 >> at & 1 == 1).map(|at| NAMES[at]).format(","))
+        // Euclid's steps down to 128 bits are many times faster than the big integers' own gcd.
+        let (mut common, mut rest) = (denominator.clone(), numerator.mod_floor(&denominator));
+        while rest.bits() > 0 {
+            if let (Ok(a), Ok(b)) = (u128::try_from(&common), u128::try_from(&rest)) {
+                common = a.gcd(&b).into();
+                break;
+            }
+            (rest, common) = (common % &rest, rest);
+        }
+        Ok(BigRational::new_raw(numerator / &common, denominator / common).into())
     }
 }
