@@ -1,0 +1,52 @@
+# Each target sets up what it needs. The machine must have Rust (with a C compiler) and, for all but `analyze`,
+# `dist-test` and `clean`, Python 3.11 or newer. Everything is built with --release, so polars is built once.
+
+PYTHON ?= python3
+VENV ?= .venv
+TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+TOOLS := $(VENV)/.installed
+
+export REACHMAP := $(TARGET)/release/reachmap
+
+.PHONY: analyze build test lint bench notebook dist-test clean
+
+## Enumerate and analyse the quick studies, or STUDIES="ernie countdown", and regenerate reports/
+analyze: build
+	"$(REACHMAP)" analyze $(STUDIES)
+
+build:
+	cargo build --release --locked
+
+## The Rust tests, then the Python tests, which run the binary, the docs and the notebook
+test: $(TOOLS)
+	cargo test --release --locked
+	$(VENV)/bin/python -m pytest
+
+lint: $(TOOLS)
+	cargo fmt --all --check
+	cargo clippy --release --locked --all-targets -- --deny warnings
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+
+## Time the binary against the baseline; ARGS goes to scripts/bench.py
+bench: build $(TOOLS)
+	$(VENV)/bin/python scripts/bench.py $(ARGS)
+
+notebook: build $(TOOLS)
+	"$(REACHMAP)" analyze ernie countdown
+	PATH="$(TARGET)/release:$$PATH" $(VENV)/bin/jupyter notebook scripts/explore.ipynb
+
+## Install from the packages and from git, and run each binary outside the checkout
+dist-test:
+	scripts/dist-test.sh
+
+## Remove what was built. Datasets in data/runs stay.
+clean:
+	cargo clean
+	rm -rf .venv .mypy_cache .pytest_cache .ruff_cache scripts/__pycache__ scripts/*/__pycache__
+
+$(TOOLS): scripts/requirements.txt
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
