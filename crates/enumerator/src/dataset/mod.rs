@@ -41,6 +41,7 @@ mod sink;
 mod summary;
 mod summary_file;
 mod tally;
+mod verify;
 
 pub use atomic::{AtomicFile, write_atomically};
 pub use dealer::Dealer;
@@ -55,3 +56,4 @@ pub use sealed::checksum;
 pub use shard::Shard;
 pub use summary::{CountRow, EXTREME_HANDS, ScoredHand, Summary};
 pub use tally::{TargetRow, TargetTally};
+pub use verify::{Inspection, verify};

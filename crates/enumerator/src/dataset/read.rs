@@ -137,9 +137,7 @@ impl Dataset {
             for batch in self.read(part, wanted)? {
                 let batch = batch?;
                 if let Some(row) = batch.tiles.chunks_exact(hand.len()).position(|tiles| *tiles == *hand) {
-                    let bytes = batch.bitmaps.len() / batch.counts.len();
-                    let bitmaps = batch.bitmaps[row * bytes..][..bytes].to_vec();
-                    return Ok(Batch { tiles: hand.to_vec(), counts: vec![batch.counts[row]], bitmaps });
+                    return Ok(part::row(&batch, row));
                 }
             }
         }

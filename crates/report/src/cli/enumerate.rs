@@ -1,10 +1,149 @@
 //! `reachmap enumerate`.
 
-use crate::Answer;
+use crate::print::{self, Origin, OutputFlags};
+use crate::rule_flags::{ArithmeticFlags, PoolFlags};
+use crate::{Answer, progress};
+use anyhow::Context;
+use bytesize::ByteSize;
+use indicatif::HumanDuration;
+use polars::prelude::df;
+use reachmap_analysis::study::Study;
+use reachmap_enumerator::dataset::{Job, Keep, Outcome, Shard};
+use reachmap_enumerator::memory::Memory;
+use reachmap_enumerator::rules::{RuleSpec, TargetRange};
+use reachmap_report::output::Printer;
+use std::path::{Path, PathBuf};
 
+const EXAMPLES: &str = "\
+Examples:
+  reachmap enumerate countdown --out runs/countdown
+  reachmap enumerate --pool 1-13x4 --hand 4 --targets 24 --numbers rational --out runs/24
+  reachmap enumerate --pool 1-100x6 --hand 6 --use any --targets 101-999 --keep summary --dry-run
+  reachmap enumerate ernie --shard 2/8 --out runs/ernie
+
+The same command resumes a run that was cut short, and repairs damaged parts.";
+
+/// Find every target of every hand, and save them as a dataset
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A built-in study or a study file, with :SET for one of its rule sets; flags override it
+    study: Option<String>,
+    /// The dataset's folder
+    #[arg(long, value_name = "DIR", required_unless_present = "dry_run")]
+    out: Option<PathBuf>,
+    /// What to store: every bitmap (the default), every hand's count, or only totals and the best and worst hands
+    #[arg(long, value_name = "bitmaps|counts|summary")]
+    keep: Option<Keep>,
+    /// Make only share I of N; shards may run at once into one folder, or be merged later
+    #[arg(long, value_name = "I/N", default_value_t)]
+    shard: Shard,
+    /// Print the hands, memory, disk and time that the job would take, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    resources: ResourceFlags,
+    #[command(flatten)]
+    pool: PoolFlags,
+    /// The number of tiles in a hand
+    #[arg(long, value_name = "N")]
+    hand: Option<usize>,
+    /// The targets, both ends included, such as 24, 100-999 or -20..20
+    #[arg(long, value_name = "RANGE", allow_hyphen_values = true)]
+    targets: Option<TargetRange>,
+    #[command(flatten)]
+    arithmetic: ArithmeticFlags,
+    #[command(flatten)]
+    output: OutputFlags,
+}
 
-pub fn run(_: Args) -> anyhow::Result<Answer> {
-    anyhow::bail!("not built yet")
+/// The flags that bound what a job takes of the machine.
+#[derive(clap::Args)]
+pub struct ResourceFlags {
+    /// The number of threads [default: one a core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Option<u16>,
+    /// A bound on peak memory, such as 500M or 2G [default: half of the machine's]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<Memory>,
+}
+
+impl ResourceFlags {
+    /// Sets the number of threads for the rest of the process, and gives the memory budget.
+    pub fn apply(&self) -> anyhow::Result<Memory> {
+        if let Some(threads) = self.threads {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
+            pool.with_context(|| format!("cannot start {threads} threads; pass fewer with --threads"))?;
+        }
+        Ok(self.memory.unwrap_or_default())
+    }
+}
+
+impl Args {
+    fn job(&self) -> anyhow::Result<Job> {
+        let mut spec = RuleSpec { hand: self.hand, targets: self.targets, ..self.pool.spec(&self.arithmetic) };
+        let mut keep = self.keep;
+        if let Some(name) = &self.study {
+            let study = Study::load(name)?;
+            let set = study.selected()?;
+            (spec, keep) = (spec.or(&set.spec), keep.or(set.keep));
+        }
+        let (rules, memory) = (spec.rules()?, self.resources.apply()?);
+        Ok(Job { rules, keep: keep.unwrap_or_default(), shard: self.shard, memory, force: self.output.force })
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<Answer> {
+    let job = args.job()?;
+    let printer = args.output.open(&Origin::new(&job.rules))?;
+    match &args.out {
+        Some(out) if !args.dry_run => {
+            let bar = progress::Bar::new("enumerate");
+            let outcome = job.run(out, &move |progress| bar.show(progress))?;
+            print_outcome(printer, &outcome, out)
+        }
+        out => {
+            print_estimate(printer, &job, args.output.is_table())?;
+            out.iter().try_for_each(|out| job.check(out))?;
+            Ok(Answer::Yes)
+        }
+    }
+}
+
+/// Prints a run's totals, and notes what it found done and what is left to others.
+pub fn print_outcome(mut printer: Printer, outcome: &Outcome, out: &Path) -> anyhow::Result<Answer> {
+    let &Outcome { totals, written, kept, missing, .. } = outcome;
+    if kept > 0 {
+        print::note(format_args!("files in {}: {kept} kept, {written} written", out.display()));
+    }
+    if missing > 0 {
+        print::note(format_args!("{} needs the other shards; files to come: {missing}", out.display()));
+    }
+    let (hands, pairs, perfect) = (totals.hands as i64, totals.pairs as i64, totals.perfect as i64);
+    printer.push(&df!("hands" => [hands], "pairs" => [pairs], "perfect" => [perfect])?)?;
+    printer.finish()?;
+    Ok(Answer::Yes)
+}
+
+fn print_estimate(mut printer: Printer, job: &Job, is_for_a_person: bool) -> anyhow::Result<()> {
+    let estimate = job.estimate()?;
+    let whole = |number: u64| [i64::try_from(number).ok()];
+    let mut row = df!("hands" => whole(estimate.hands), "files" => whole(estimate.files as u64))?;
+    let size = |bytes| [ByteSize(bytes).display().si().to_string()];
+    let costs = if is_for_a_person {
+        let time = match estimate.time.as_secs_f64() {
+            seconds @ ..100.0 => format!("{seconds:.2} seconds"),
+            _ => HumanDuration(estimate.time).to_string(),
+        };
+        df!("memory" => size(estimate.memory.bytes()), "disk" => size(estimate.disk_bytes), "time" => [time])
+    } else {
+        df!(
+            "memory_bytes" => whole(estimate.memory.bytes()),
+            "disk_bytes" => whole(estimate.disk_bytes),
+            "time_seconds" => [estimate.time.as_secs_f64()],
+        )
+    };
+    row.hstack_mut(costs?.columns())?;
+    printer.push(&row)?;
+    Ok(printer.finish()?)
 }

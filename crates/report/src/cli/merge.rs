@@ -1,10 +1,31 @@
 //! `reachmap merge`.
 
-use crate::Answer;
+use crate::print::{Origin, OutputFlags};
+use crate::{Answer, enumerate};
+use reachmap_enumerator::dataset;
+use std::path::PathBuf;
 
+const EXAMPLES: &str = "\
+Example:
+  reachmap enumerate countdown --shard 1/2 --out first
+  reachmap enumerate countdown --shard 2/2 --out second
+  reachmap merge first second --out runs/countdown";
+
+/// Join shards that were written to separate folders
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The shards' folders, in any order; they are only read
+    #[arg(value_name = "DIR", required = true)]
+    shards: Vec<PathBuf>,
+    /// The folder for the whole dataset
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    output: OutputFlags,
+}
 
-pub fn run(_: Args) -> anyhow::Result<Answer> {
-    anyhow::bail!("not built yet")
+pub fn run(args: Args) -> anyhow::Result<Answer> {
+    let outcome = dataset::merge(&args.shards, &args.out, args.output.force)?;
+    enumerate::print_outcome(args.output.open(&Origin::new(&outcome.rules))?, &outcome, &args.out)
 }
