@@ -5,6 +5,7 @@ pub mod dataset;
 pub mod enumerate;
 pub mod exact;
 pub mod expression;
+mod kernel;
 pub mod memory;
 pub mod operators;
 pub mod oracle;

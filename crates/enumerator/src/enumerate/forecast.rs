@@ -1,0 +1,130 @@
+//! The memory and the time that a run will take, known before it starts.
+
+use super::plan::{Node, Plan, row_bytes};
+use super::region::Region;
+use super::source::{Source, tiles_of};
+use super::{Batch, EnumerateError, one_hand};
+use crate::kernel::{Kernel, VectorLevel};
+use crate::memory::Memory;
+use crate::rules::Rules;
+use std::time::{Duration, Instant};
+
+/// The places in the pool that a forecast looks at, evenly spaced.
+const PLACES: u64 = 4;
+
+/// The kernel's memory for one sample. Smaller regions share less, and so overstate the time.
+const SAMPLE_MEMORY: u64 = 24 << 20;
+
+/// The most hands in one sample.
+const SAMPLE_HANDS: u64 = 1 << 16;
+
+/// The time after which a sample fills no more bitmaps.
+const SAMPLE_TIME: Duration = Duration::from_millis(40);
+
+/// What the exact store is expected to cache. It keeps to any budget that holds one hand's rows.
+const EXACT_MEMORY: u64 = 256 << 20;
+
+impl Plan {
+    /// The expected peak memory of [`Plan::run`] on the current rayon pool, or the refusal that it would give.
+    pub fn peak_memory(&self, budget: Memory) -> Result<Memory, EnumerateError> {
+        let room = self.room(budget)?;
+        if self.least_room() > room {
+            return Err(self.refusal(budget));
+        }
+        let peak_at = |place: u64| {
+            let mut path = self.path_to(self.hands() * place / PLACES);
+            let unfit = if Kernel::new(self.rules(), &self.roots[0].region).is_some() { room } else { EXACT_MEMORY };
+            path.find_map(|node| self.at_once(node, room)).map_or(unfit.min(room), |kernel| kernel.memory())
+        };
+        Ok(Memory::from_bytes(self.batch_memory() + (0..PLACES).map(peak_at).max().unwrap_or(0)))
+    }
+
+    /// Computes a little of the job: the estimated time of all of it on one thread, and rows to size files by.
+    pub fn sample(&self, budget: Memory) -> Result<(Duration, Batch), EnumerateError> {
+        let (mut seconds, mut rows) = (0.0, Batch::default());
+        let places = PLACES.min(self.hands());
+        for place in 0..places {
+            let part =
+                self.path_to(self.hands() * (2 * place + 1) / (2 * places)).last().map(|part| part.region.clone());
+            let region = part.unwrap_or_else(|| self.roots[0].region.clone());
+            seconds += seconds_per_hand(self.rules(), region, budget, &mut rows)? * rayon::current_num_threads() as f64;
+        }
+        Ok((Duration::from_secs_f64(seconds / places as f64 * self.hands() as f64), rows))
+    }
+
+    /// The error for a budget that is too small. A budget that seemed enough is doubled.
+    pub(super) fn refusal(&self, budget: Memory) -> EnumerateError {
+        let least = self.batch_memory().saturating_add(self.least_room());
+        let needed = if least > budget.bytes() { least } else { budget.bytes().saturating_mul(2) };
+        EnumerateError::Memory { needed: Memory::from_bytes(needed), budget }
+    }
+
+    /// The memory in which a part of so many hands is gathered from pieces.
+    pub(super) fn gathering_memory(&self, hands: u64) -> u64 {
+        hands * (row_bytes(self.rules()) + 16)
+    }
+
+    /// The least room in which the heaviest part can be done, at once or a hand at a time.
+    fn least_room(&self) -> u64 {
+        let rules = self.rules();
+        let memory = |rules, region| Kernel::new(rules, region).map_or(0, |kernel| kernel.memory());
+        let largest_part = (0..self.parts()).map(|part| self.hands_in(part)).max().unwrap_or(1);
+        let heaviest = self.roots.iter().take(PLACES as usize).map(|root| root.region.largest_hand(self.pool()));
+        let by_hand = heaviest.filter_map(|hand| one_hand(&hand, rules.targets(), rules.arithmetic()).ok());
+        let by_hand: Vec<_> =
+            by_hand.map(|rules| (Region::whole(rules.pool().stacks(), rules.hand_size()), rules)).collect();
+        let hand = by_hand.iter().map(|(region, rules)| memory(rules, region)).max().unwrap_or(0);
+        hand.saturating_add(if largest_part > 1 { self.gathering_memory(largest_part) } else { 0 })
+    }
+
+    /// The nodes that hold the hand with this place in the order of parts, from a root down to a part.
+    fn path_to(&self, mut hand: u64) -> impl Iterator<Item = &Node> {
+        let mut nodes = &self.roots;
+        std::iter::from_fn(move || {
+            let node = nodes.iter().find(|node| hand.checked_sub(node.hands).map(|rest| hand = rest).is_none())?;
+            nodes = &node.children;
+            Some(node)
+        })
+    }
+}
+
+/// Times some hands of a region, and appends their rows.
+fn seconds_per_hand(
+    rules: &Rules,
+    mut region: Region,
+    budget: Memory,
+    rows: &mut Batch,
+) -> Result<f64, EnumerateError> {
+    let (pool, hand_size) = (rules.pool().stacks(), rules.hand_size());
+    let memory = |rules: &Rules, region: &Region| Kernel::new(rules, region).map_or(0, |kernel| kernel.memory());
+    while region.hand_count(pool) > if memory(rules, &region) > SAMPLE_MEMORY { 1 } else { SAMPLE_HANDS } {
+        region = region.split(pool).into_iter().max_by_key(|piece| piece.hand_count(pool)).unwrap_or(region);
+    }
+    let tiles = region.largest_hand(pool);
+    if memory(rules, &region) > 4 * SAMPLE_MEMORY && hand_size > 8 {
+        // One hand is too much for a sample. Time grows much as memory does, so scale up from a tile fewer.
+        let smaller = one_hand(&tiles[..hand_size - 1], rules.targets(), rules.arithmetic())?;
+        let (whole, mut row) = (Region::whole(smaller.pool().stacks(), hand_size - 1), Batch::default());
+        let scale = memory(rules, &region) as f64 / memory(&smaller, &whole) as f64;
+        let seconds = seconds_per_hand(&smaller, whole, budget, &mut row)?;
+        rows.append(Batch { tiles, ..row });
+        return Ok(seconds * scale);
+    }
+    let start = Instant::now();
+    let source = Source::new(rules, &region, VectorLevel::from_env()?, budget.bytes());
+    let source =
+        source.map_err(|_| EnumerateError::Memory { needed: Memory::from_bytes(2 * budget.bytes()), budget })?;
+    let (hands, shared) = (region.hands(pool), start.elapsed());
+    let (mut rest, mut filled) = (hands.as_slice(), 0);
+    while !rest.is_empty() && (filled == 0 || start.elapsed() < shared + SAMPLE_TIME) {
+        let (hands, later) = rest.split_at(rest.len().min((filled + 1) * hand_size));
+        let mut batch = Batch::blank(rules, tiles_of(rules, hands));
+        source.fill(hands, &mut batch.bitmaps, &mut batch.counts)?;
+        (rest, filled) = (later, filled + batch.counts.len());
+        if rows.bitmaps.len() < 1 << 20 {
+            rows.append(batch);
+        }
+    }
+    Ok(shared.as_secs_f64() / (hands.len() / hand_size) as f64
+        + (start.elapsed() - shared).as_secs_f64() / filled as f64)
+}

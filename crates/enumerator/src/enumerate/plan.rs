@@ -1,0 +1,153 @@
+//! How a pool's hands are cut into parts.
+//!
+//! Regions are halved until each is small enough to be a part. The cuts, the sizes here and the order of the parts
+//! decide a dataset's files, so a change to any of them is a new format version.
+
+use super::EnumerateError;
+use super::region::{Group, Region};
+use crate::rules::{Quota, Rules, Stack, Tile};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// The least, the usual and the greatest bound on a part's bytes, before compression.
+const PART_BYTES: [u64; 3] = [1 << 19, 1 << 23, 1 << 26];
+
+/// A small run is cut this many ways, for threads and shards to share.
+const FEW_PARTS: u64 = 4;
+
+/// Parts grow past their usual size rather than be more than about this many.
+const MANY_PARTS: u64 = 4096;
+
+/// The most bytes of hands, counts and bitmaps in one run, kept or not. Six tiles and 900 targets give 100 billion hands.
+const MAX_RUN_BYTES: u64 = 1 << 44;
+
+/// The most ways in which quotas may share out a hand's tiles.
+const MAX_QUOTA_REGIONS: usize = 100_000;
+
+/// A region, and the parts that it is cut into.
+#[derive(Debug)]
+pub(super) struct Node {
+    pub region: Region,
+    pub hands: u64,
+    pub parts: Range<usize>,
+    /// None, if the region is a part.
+    pub children: Vec<Node>,
+}
+
+/// A pool's hands, cut into parts in a way that depends only on the rules.
+#[derive(Debug)]
+pub struct Plan {
+    rules: Rules,
+    pub(super) roots: Vec<Node>,
+    part_hands: Vec<u64>,
+}
+
+impl Plan {
+    /// Cuts the hands into parts, or refuses rules with no hand or too many.
+    pub fn new(rules: &Rules) -> Result<Self, EnumerateError> {
+        let mut cutter = Cutter { pool: rules.pool().stacks(), ways: FxHashMap::default(), part_hands: Vec::new() };
+        let regions = within_quotas(rules)?;
+        let hands = regions.iter().fold(0u64, |hands, region| hands.saturating_add(cutter.hands(region)));
+        let row_bytes = row_bytes(rules);
+        let [least, usual, greatest] = PART_BYTES;
+        let most = MAX_RUN_BYTES / row_bytes.min(greatest);
+        match hands {
+            0 => return Err(EnumerateError::NoHands { quotas: rules.quotas().iter().join(" and ") }),
+            _ if hands > most => return Err(EnumerateError::TooManyHands { hands, most }),
+            _ => {}
+        }
+        let bytes = hands * row_bytes;
+        let part_bytes = (bytes / FEW_PARTS).clamp(least, (bytes / MANY_PARTS).clamp(usual, greatest));
+        let roots = regions.into_iter().map(|region| cutter.cut(region, (part_bytes / row_bytes).max(1))).collect();
+        Ok(Self { rules: rules.clone(), roots, part_hands: cutter.part_hands })
+    }
+
+    /// The rules.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// The number of hands.
+    pub fn hands(&self) -> u64 {
+        self.roots.iter().map(|root| root.hands).sum()
+    }
+
+    /// The number of parts, which count from 0.
+    pub fn parts(&self) -> usize {
+        self.part_hands.len()
+    }
+
+    /// The number of hands in a part.
+    pub fn hands_in(&self, part: usize) -> u64 {
+        self.part_hands[part]
+    }
+
+    /// The part that holds a hand which the rules admit.
+    pub fn part_of(&self, hand: &[Tile]) -> usize {
+        let hand = hand.iter().copied().sorted().collect_vec();
+        let (mut nodes, mut part) = (&self.roots, 0);
+        while let Some(node) = nodes.iter().find(|node| node.region.contains(self.pool(), &hand)) {
+            (nodes, part) = (&node.children, node.parts.start);
+        }
+        part
+    }
+
+    pub(super) fn pool(&self) -> &[Stack] {
+        self.rules.pool().stacks()
+    }
+}
+
+/// The bytes of one hand, its count and its bitmap.
+pub(super) fn row_bytes(rules: &Rules) -> u64 {
+    (rules.targets().bitmap_bytes() + 8 * (rules.hand_size() + 1)) as u64
+}
+
+/// The regions whose hands are those that meet every quota.
+fn within_quotas(rules: &Rules) -> Result<Vec<Region>, EnumerateError> {
+    let pool = rules.pool().stacks();
+    let stacks_of = |quota: &Quota| {
+        let below = |tile: Tile| pool.partition_point(|stack| stack.tile < tile) as u32;
+        below(*quota.tiles().start())..below(quota.tiles().end().saturating_add(1))
+    };
+    let mut regions = vec![Region::whole(pool, rules.hand_size())];
+    for quota in rules.quotas() {
+        let counted = stacks_of(quota);
+        for cut in [counted.start, counted.end] {
+            regions = regions.iter().flat_map(|region| region.cut(pool, cut)).collect();
+        }
+        regions.retain(|region| {
+            let groups = region.groups().iter().filter(|group| counted.contains(&group.stacks.start));
+            quota.count().contains(&groups.map(|group| group.count).sum())
+        });
+        if regions.len() > MAX_QUOTA_REGIONS {
+            return Err(EnumerateError::TooManyQuotas);
+        }
+    }
+    Ok(regions)
+}
+
+struct Cutter<'a> {
+    pool: &'a [Stack],
+    ways: FxHashMap<Group, u64>,
+    part_hands: Vec<u64>,
+}
+
+impl Cutter<'_> {
+    fn hands(&mut self, region: &Region) -> u64 {
+        let mut ways =
+            |group: &Group| *self.ways.entry(group.clone()).or_insert_with(|| group.ways(self.pool)[group.count]);
+        region.groups().iter().fold(1, |hands, group| hands.saturating_mul(ways(group)))
+    }
+
+    fn cut(&mut self, region: Region, most_hands: u64) -> Node {
+        let (hands, first_part) = (self.hands(&region), self.part_hands.len());
+        let mut children = Vec::new();
+        if hands > most_hands {
+            children.extend(region.split(self.pool).into_iter().map(|child| self.cut(child, most_hands)));
+        } else {
+            self.part_hands.push(hands);
+        }
+        Node { region, hands, parts: first_part..self.part_hands.len(), children }
+    }
+}

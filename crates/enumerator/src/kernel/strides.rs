@@ -1,0 +1,76 @@
+//! The byte shuffles that multiply and divide a bitmap by a small number. Each is built on first use.
+
+use std::array;
+use std::sync::OnceLock;
+
+/// The largest stride with tables. A bitmap holds too few multiples of a larger one to pay for vectors.
+pub const MAX_STRIDE: usize = 128;
+
+/// The bytes in the widest vector.
+pub const WIDEST: usize = 64;
+
+type Periodic = [u8; MAX_STRIDE + WIDEST];
+
+/// Multiplies by `stride`: one source byte becomes `stride` output bytes.
+///
+/// The tables repeat with that period, so a vector that starts `phase` bytes into one reads them from `phase`.
+pub struct Spread {
+    /// The source byte of each output byte.
+    pub sources: Periodic,
+    /// One pass for each multiple that a byte can hold: the source bit to test, and the output bit to set.
+    pub passes: Vec<(Periodic, Periodic)>,
+    /// The whole periods in a vector of 16, 32 and 64 bytes, and the bytes left over.
+    pub steps: [(usize, usize); 3],
+}
+
+impl Spread {
+    /// The tables for a stride from 2 to [`MAX_STRIDE`].
+    #[inline(always)]
+    pub fn by(stride: usize) -> &'static Self {
+        static TABLES: [OnceLock<Box<Spread>>; MAX_STRIDE + 1] = [const { OnceLock::new() }; MAX_STRIDE + 1];
+        TABLES[stride].get_or_init(|| Box::new(Self::new(stride)))
+    }
+
+    fn new(stride: usize) -> Self {
+        let pass = |nth: usize| {
+            let bits: [(u8, u8); MAX_STRIDE + WIDEST] = array::from_fn(|byte| {
+                let first_bit = byte % stride * 8;
+                let source = first_bit.div_ceil(stride) + nth;
+                if source * stride < first_bit + 8 { (1 << source, 1 << (source * stride - first_bit)) } else { (0, 0) }
+            });
+            (bits.map(|(test, _)| test), bits.map(|(_, set)| set))
+        };
+        Self {
+            sources: array::from_fn(|byte| (byte / stride) as u8),
+            passes: (0..8usize.div_ceil(stride)).map(pass).collect(),
+            steps: [16, 32, 64].map(|lanes| (lanes / stride, lanes % stride)),
+        }
+    }
+}
+
+/// Divides by `stride`: each byte lane fetches one output bit, from a pair of source vectors at a time.
+pub struct Gather {
+    /// Each lane's byte within its pair.
+    pub sources: [u8; WIDEST],
+    /// For each pair, the bit that each lane tests: none if its byte is in another pair.
+    pub passes: Vec<[u8; WIDEST]>,
+}
+
+impl Gather {
+    /// The tables for a stride from 2 to [`MAX_STRIDE`], and vectors of 16, 32 or 64 bytes.
+    #[inline(always)]
+    pub fn by(stride: usize, lanes: usize) -> &'static Self {
+        type ByWidth = [OnceLock<Box<Gather>>; 3];
+        static TABLES: [ByWidth; MAX_STRIDE + 1] = [const { [const { OnceLock::new() }; 3] }; MAX_STRIDE + 1];
+        TABLES[stride][lanes / 32].get_or_init(|| Box::new(Self::new(stride, lanes)))
+    }
+
+    fn new(stride: usize, lanes: usize) -> Self {
+        let place = |lane: usize| (lane * stride / 8 / (2 * lanes), lane * stride / 8 % (2 * lanes));
+        let pass = |pair| array::from_fn(|lane| u8::from(place(lane).0 == pair) << (lane * stride % 8));
+        Self {
+            sources: array::from_fn(|lane| place(lane).1 as u8),
+            passes: (0..stride.div_ceil(16)).map(pass).collect(),
+        }
+    }
+}
