@@ -139,7 +139,7 @@ impl Literal {
                 if order == Order::Free {
                     spent[..tiles.len()].sort_unstable();
                 }
-                if rest == 0 && tiles.iter().zip(spent).all(|(&tile, digit)| tile == digit.into()) {
+                if rest == 0 && tiles.iter().zip(spent).all(|(&tile, digit)| tile == i64::from(digit)) {
                     found.extend(shape.filled(digits));
                 }
             }
