@@ -1,1 +1,178 @@
-//! check
+//! Grades an answer under the rules, exactly. The text is parsed, never executed.
+//!
+//! ```
+//! use reachmap_enumerator::check::{Checker, Reason};
+//!
+//! let checker = Checker::new(&Default::default());
+//! assert_eq!(checker.check(&[7, 8, 32], 24, "7 × 8 = 56, 56 − 32 = 24").correct(), Some(true));
+//! assert_eq!(checker.check(&[1, 1, 1, 81], 81, "81*1").reason(), Some(Reason::Unused));
+//! ```
+
+mod extract;
+mod numeral;
+mod parse;
+mod reading;
+mod token;
+mod verdict;
+
+pub use verdict::{Reason, Verdict};
+
+use crate::operators::{Fault, Operator, OperatorSet};
+use crate::rules::{Arithmetic, MAX_HAND, MaxValue, Order, Tile, Use};
+use itertools::Itertools;
+use parse::Step;
+use reading::{Choices, Reading};
+
+/// The most steps in an answer. A full hand needs 15, and some more for operators with one operand.
+const MAX_STEPS: usize = 500;
+
+/// How many items may be read, over all readings of one answer: a few hundredths of a second.
+const READING_BUDGET: usize = 1 << 19;
+
+/// Grades answers under one set of rules.
+#[derive(Clone, Copy, Debug)]
+pub struct Checker {
+    arithmetic: Arithmetic,
+    has_leading_minus: bool,
+}
+
+impl Checker {
+    /// A checker that accepts just what `arithmetic` allows.
+    pub fn new(arithmetic: &Arithmetic) -> Self {
+        Self { arithmetic: *arithmetic, has_leading_minus: false }
+    }
+
+    /// Takes a leading minus as a way of writing subtraction, where that is allowed. Unlike `neg`, it brings no cap.
+    pub fn with_leading_minus(self) -> Self {
+        Self { has_leading_minus: self.arithmetic.ops.contains(Operator::Sub), ..self }
+    }
+
+    /// The rules.
+    pub fn arithmetic(&self) -> &Arithmetic {
+        &self.arithmetic
+    }
+
+    /// Grades `answer` as a way to make `target` from `hand`.
+    ///
+    /// # Panics
+    /// If the hand has more than [`MAX_HAND`] tiles.
+    pub fn check(&self, hand: &[Tile], target: i64, answer: &str) -> Verdict {
+        assert!(hand.len() <= MAX_HAND, "a hand has at most {MAX_HAND} tiles");
+        let text = extract::answer(answer);
+        let verdict = self.check_text(hand, target, text);
+        // A comma before three digits separates steps in `7*8=56,100-56=44`, and thousands in `25*40=1,000`.
+        match (verdict.fault.is_some()).then(|| extract::without_thousands_commas(text)).flatten() {
+            Some(text) => better(verdict, self.check_text(hand, target, &text)),
+            None => verdict,
+        }
+    }
+
+    fn check_text(&self, hand: &[Tile], target: i64, text: &str) -> Verdict {
+        let steps = match parse::steps(text) {
+            Err(problem) => return Verdict::wrong(Reason::Unreadable, problem),
+            Ok(steps) => steps,
+        };
+        match steps.as_slice() {
+            [] => Verdict::wrong(Reason::NoAnswer, "there is no expression"),
+            _ if steps.len() > MAX_STEPS => {
+                Verdict::wrong(Reason::Unreadable, format!("there are over {MAX_STEPS} steps"))
+            }
+            // Steps that have reached the target may be followed by the whole expression.
+            [.., reaching, _] if reaching.stated.last() == Some(&Some(target.into())) => better(
+                self.check_steps(hand, target, &steps),
+                self.check_steps(hand, target, &steps[steps.len() - 1..]),
+            ),
+            _ => self.check_steps(hand, target, &steps),
+        }
+    }
+
+    /// The verdict on the most favourable reading.
+    fn check_steps(&self, hand: &[Tile], target: i64, steps: &[Step]) -> Verdict {
+        let may_join = self.arithmetic.ops.contains(Operator::Concat);
+        let judge = |choices: &mut Choices| {
+            Reading::new(steps, hand, may_join, choices)
+                .map_or_else(|verdict| verdict, |reading| self.judge(reading, hand, target, steps.len()))
+        };
+        let mut choices = Choices::default();
+        let mut best = judge(&mut choices);
+        for _ in 0..READING_BUDGET / steps.iter().map(|step| step.items.len()).sum::<usize>() {
+            if best.fault.is_none() || !choices.advance() {
+                break;
+            }
+            best = better(best, judge(&mut choices));
+        }
+        best
+    }
+
+    fn judge(&self, reading: Reading, hand: &[Tile], target: i64, steps: usize) -> Verdict {
+        let rules = &self.arithmetic;
+        let mut faults = Vec::new();
+        let mut changes = Vec::new();
+        if rules.usage == Use::All && reading.tiles.len() < hand.len() {
+            faults.push((Reason::Unused, format!("left out: {}", unused(hand, &reading.tiles).iter().format(" "))));
+            changes.push("use any".to_owned());
+        }
+        let mut later = hand.iter();
+        if rules.order == Order::Fixed && !reading.tiles.iter().all(|tile| later.contains(tile)) {
+            faults.push((Reason::Order, format!("the tiles come as {}", reading.tiles.iter().format(" "))));
+            changes.push("order free".to_owned());
+        }
+        let allowed = if self.has_leading_minus { rules.ops.with(Operator::Neg) } else { rules.ops };
+        let lacking = reading.operators.filter(|operator| !allowed.contains(operator));
+        if lacking != OperatorSet::NONE {
+            let names = lacking.iter().map(|operator| format!("{} ({})", operator.name(), operator.phrase()));
+            faults.push((Reason::Operator, format!("uses {}", names.format(", "))));
+            changes.push(format!("ops +{lacking}"));
+        }
+        faults.extend(reading.fault.as_ref().map(|fault| match fault {
+            Fault::DivisionByZero => (Reason::DivisionByZero, "a divisor is 0".into()),
+            Fault::Irrational => {
+                (Reason::Irrational, "a root or power is not rational, so it cannot be checked exactly".into())
+            }
+            Fault::OverCap => (Reason::OverCap, "a step is beyond 10^18, so it cannot be checked exactly".into()),
+            Fault::Undefined | Fault::Outside(_) => {
+                (Reason::Undefined, "a power, root or factorial has no value".into())
+            }
+        }));
+        if let Some((needs, step)) = reading.widest.filter(|&(needs, _)| needs > rules.numbers) {
+            faults.push((Reason::Domain, format!("a step is {step}, but numbers must be {}", rules.numbers)));
+            changes.push(format!("numbers {needs}"));
+        }
+        if let Some(cap) = rules.cap().filter(|cap| reading.height > cap.get()) {
+            faults.push((Reason::OverCap, format!("a step is beyond max-value {cap}")));
+            changes
+                .extend((reading.height <= MaxValue::LARGEST.get()).then(|| format!("max-value {}", reading.height)));
+        }
+        if let Some(value) = reading.value.as_ref().filter(|value| value.to_integer() != Some(target)) {
+            faults.push((Reason::Value, format!("it makes {value}, not {target}")));
+        }
+        if let Some((at, value)) = &reading.misstated {
+            let step = if steps > 1 { format!("step {}", at + 1) } else { "it".into() };
+            faults.push((Reason::Misstated, format!("{step} makes {value}, not what follows `=`")));
+        }
+        // Each change mends one fault, so looser rules accept the answer when no other fault is left.
+        let looser = (!faults.is_empty() && changes.len() == faults.len()).then(|| changes.join("; "));
+        match reading.joined {
+            // Without `concat`, a 24 in a wrong answer is far likelier a foreign number than a 2 and a 4.
+            Some(number)
+                if lacking.contains(Operator::Concat) && (looser.is_none() || reading.tiles.len() < hand.len()) =>
+            {
+                reading::foreign(&number)
+            }
+            _ => Verdict { fault: faults.into_iter().min_by_key(|&(reason, _)| reason), value: reading.value, looser },
+        }
+    }
+}
+
+/// The verdict that is nearer to right, or the first.
+fn better(first: Verdict, second: Verdict) -> Verdict {
+    let merit = |verdict: &Verdict| (verdict.fault.is_none(), verdict.correct().is_none(), verdict.looser.is_some());
+    if merit(&second) > merit(&first) { second } else { first }
+}
+
+fn unused(hand: &[Tile], used: &[Tile]) -> Vec<Tile> {
+    let mut used = used.to_vec();
+    let mut is_used =
+        |tile: &Tile| used.iter().position(|other| other == tile).map(|at| used.swap_remove(at)).is_some();
+    hand.iter().copied().filter(|tile| !is_used(tile)).collect()
+}

@@ -1,0 +1,260 @@
+//! One way of reading an answer: which tile or earlier result each of its numbers stands for.
+//!
+//! A 4 in a list of steps may be a tile or an earlier result, and a 12 may be a tile or a 1 and a 2. A reading
+//! settles each such choice and does the arithmetic with no rule in force, noting which rules it would need.
+
+use super::numeral::Numeral;
+use super::parse::{Item, Step, plain_value};
+use super::verdict::{Reason, Verdict};
+use crate::operators::{Domain, Fault, Literal, Number, Operator, OperatorSet};
+use crate::rules::{Numbers, Tile};
+
+/// The choices of a reading, which advance like an odometer through all readings.
+#[derive(Default)]
+pub(super) struct Choices {
+    /// The option taken at each choice, and how many there were.
+    taken: Vec<(usize, usize)>,
+    at: usize,
+}
+
+impl Choices {
+    fn pick(&mut self, options: usize) -> usize {
+        if options < 2 {
+            return 0;
+        }
+        if self.at == self.taken.len() {
+            self.taken.push((0, options));
+        }
+        self.at += 1;
+        self.taken[self.at - 1].0
+    }
+
+    /// Moves to the next reading, if there is one.
+    pub fn advance(&mut self) -> bool {
+        self.at = 0;
+        while let Some((option, options)) = self.taken.pop() {
+            if option + 1 < options {
+                self.taken.push((option + 1, options));
+                return true;
+            }
+        }
+        false
+    }
+}
+
+/// What a reading comes to.
+pub(super) struct Reading {
+    /// The last step's value.
+    pub value: Option<Number>,
+    /// The tiles behind it, left to right.
+    pub tiles: Vec<Tile>,
+    /// The operators used.
+    pub operators: OperatorSet,
+    /// The first number that was made by joining digits.
+    pub joined: Option<String>,
+    /// The narrowest domain that holds every step, and a step that needs it.
+    pub widest: Option<(Numbers, Number)>,
+    /// The largest numerator or denominator of a step.
+    pub height: u64,
+    /// Why a step has no value.
+    pub fault: Option<Fault>,
+    /// The first step whose stated result is false, and its value.
+    pub misstated: Option<(usize, Number)>,
+}
+
+/// A finished step, which one later step may use.
+struct Earlier {
+    value: Option<Number>,
+    tiles: Vec<Tile>,
+    is_spent: bool,
+}
+
+struct Reader<'a> {
+    hand: &'a [Tile],
+    may_join: bool,
+    choices: &'a mut Choices,
+    /// Bit i is set once the hand's tile i is spent.
+    spent: u32,
+    earlier: Vec<Earlier>,
+    reading: Reading,
+}
+
+impl Reading {
+    /// Reads `steps` by `choices`. Stops at a number that the hand cannot supply, which bounds the size of values.
+    pub fn new(steps: &[Step], hand: &[Tile], may_join: bool, choices: &mut Choices) -> Result<Self, Verdict> {
+        let reading = Self {
+            value: None,
+            tiles: Vec::new(),
+            operators: OperatorSet::NONE,
+            joined: None,
+            widest: None,
+            height: 0,
+            fault: None,
+            misstated: None,
+        };
+        let mut reader = Reader { hand, may_join, choices, spent: 0, earlier: Vec::new(), reading };
+        for (at, step) in steps.iter().enumerate() {
+            let value = reader.evaluate(&step.items)?;
+            if let Some(value) = &value
+                && step.stated.iter().any(|stated| stated.as_ref() != Some(value))
+            {
+                reader.reading.misstated.get_or_insert((at, value.clone()));
+            }
+            if at + 1 == steps.len() {
+                reader.reading.value = value;
+            } else {
+                let value = step.stated.last().cloned().flatten().or(value);
+                reader.earlier.push(Earlier {
+                    value,
+                    tiles: std::mem::take(&mut reader.reading.tiles),
+                    is_spent: false,
+                });
+            }
+        }
+        Ok(reader.reading)
+    }
+
+    fn note_step(&mut self, result: Result<Number, Fault>) -> Option<Number> {
+        let value = match result {
+            Ok(value) => value,
+            Err(fault) => {
+                // A step that is certainly wrong settles what an inexact one left open.
+                if matches!(self.fault, None | Some(Fault::Irrational | Fault::OverCap)) {
+                    self.fault = Some(fault);
+                }
+                return None;
+            }
+        };
+        let needs = match value.sign() {
+            _ if !value.is_integer() => Numbers::Rational,
+            -1 => Numbers::Integer,
+            0 => Numbers::Whole,
+            _ => Numbers::Natural,
+        };
+        if needs > self.widest.as_ref().map_or(Numbers::Natural, |&(widest, _)| widest) {
+            self.widest = Some((needs, value.clone()));
+        }
+        self.height = self.height.max(value.height());
+        Some(value)
+    }
+}
+
+impl Reader<'_> {
+    fn evaluate(&mut self, mut items: &[Item]) -> Result<Option<Number>, Verdict> {
+        let mut values: Vec<Option<Number>> = Vec::with_capacity(self.hand.len());
+        while let [item, rest @ ..] = items {
+            match *item {
+                Item::Apply(operator) => self.apply(operator, &mut values),
+                Item::Numeral(numeral) => match self.take_earlier(items) {
+                    None => values.push(self.take_tiles(numeral)?),
+                    Some((len, value)) => {
+                        values.push(Some(value));
+                        if len > 1 && items[1] == Item::Apply(Operator::Mul) {
+                            self.apply(Operator::Mul, &mut values);
+                        }
+                        items = &items[len..];
+                        continue;
+                    }
+                },
+            }
+            items = rest;
+        }
+        Ok(values.pop().flatten())
+    }
+
+    fn apply(&mut self, operator: Operator, values: &mut Vec<Option<Number>>) {
+        self.reading.operators = self.reading.operators.with(operator);
+        let last = values.pop().flatten();
+        let result = match operator.operands() {
+            1 => last.map(|last| operator.unary(&last, Domain::UNBOUNDED)),
+            _ => {
+                values.pop().flatten().zip(last).map(|(first, last)| operator.binary(&first, &last, Domain::UNBOUNDED))
+            }
+        };
+        values.push(result.and_then(|result| self.reading.note_step(result)));
+    }
+
+    /// Perhaps spends an earlier result that `items` start by writing out: the number of items, and its value.
+    fn take_earlier(&mut self, items: &[Item]) -> Option<(usize, Number)> {
+        if self.earlier.is_empty() {
+            return None;
+        }
+        let mut options = Vec::new();
+        for (len, value) in written_numbers(items) {
+            let matches =
+                |&(_, earlier): &(usize, &Earlier)| !earlier.is_spent && earlier.value.as_ref() == Some(&value);
+            options.extend(self.earlier.iter().enumerate().rev().filter(matches).map(|(at, _)| (len, at)));
+        }
+        let &(len, at) = options.get(self.choices.pick(options.len() + 1))?;
+        self.earlier[at].is_spent = true;
+        self.reading.tiles.extend(&self.earlier[at].tiles);
+        Some((len, self.earlier[at].value.clone()?))
+    }
+
+    /// The tiles that would be spent once `tiles` are, if the hand still has them.
+    fn after_spending(&self, tiles: impl IntoIterator<Item = Tile>) -> Option<u32> {
+        tiles.into_iter().try_fold(self.spent, |spent, tile| {
+            let at = (0..self.hand.len()).find(|&at| self.hand[at] == tile && spent >> at & 1 == 0)?;
+            Some(spent | 1 << at)
+        })
+    }
+
+    fn take_tiles(&mut self, numeral: Numeral) -> Result<Option<Number>, Verdict> {
+        let as_tile = numeral.tile().and_then(|tile| Some((tile, self.after_spending([tile])?)));
+        let literal = (as_tile.is_none() || self.may_join).then(|| numeral.literal()).flatten();
+        let digits = || literal.iter().flat_map(|literal| literal.digits()).map(|&digit| Tile::from(digit));
+        match (as_tile, literal.zip(self.after_spending(digits()))) {
+            (Some((tile, spent)), other) if other.is_none() || self.choices.pick(2) == 0 => {
+                self.spent = spent;
+                self.reading.tiles.push(tile);
+                Ok(Some(tile.into()))
+            }
+            (_, Some((literal, spent))) => {
+                self.spent = spent;
+                self.reading.tiles.extend(digits());
+                self.reading.operators = self.reading.operators.union(literal.operators());
+                if !numeral.has_point() {
+                    self.reading.joined.get_or_insert_with(|| numeral.text().into());
+                }
+                Ok(self.reading.note_step(literal.value(Domain::UNBOUNDED)))
+            }
+            _ => Err(unavailable(numeral, self.hand, &self.earlier, self.may_join)),
+        }
+    }
+}
+
+/// The ways in which `items` start with a number as a result is written: `56`, `-2`, `8/3`, `-8/3`.
+/// `6*1/3` parses as `(6*1)/3`, but may mean 6 times an earlier 1/3.
+fn written_numbers(items: &[Item]) -> impl Iterator<Item = (usize, Number)> {
+    use {Item::Apply, Item::Numeral as N, Operator::*};
+    let fraction = |len: usize, items: &[Item]| Some((len, plain_value(items).filter(|value| !value.is_integer())?));
+    let start = |len: usize| Some((len, plain_value(&items[..len])?));
+    let longer = match *items {
+        [_, Apply(Neg), N(_), Apply(Div), ..] => [fraction(4, &items[..4]), start(2)],
+        [_, N(_), Apply(Div), Apply(Neg), ..] => [fraction(4, &items[..4]), fraction(3, &items[..3])],
+        [_, N(_), Apply(Div), ..] => [fraction(3, &items[..3]), None],
+        [above, Apply(Mul), below @ N(_), Apply(Div), ..] => [fraction(4, &[above, below, Apply(Div)]), None],
+        [_, Apply(Neg), ..] => [start(2), None],
+        _ => [None, None],
+    };
+    longer.into_iter().chain([start(1)]).flatten()
+}
+
+fn unavailable(numeral: Numeral, hand: &[Tile], earlier: &[Earlier], may_join: bool) -> Verdict {
+    let text = numeral.text();
+    let text = if text.len() > 40 { format!("{}...", &text[..40]) } else { text.into() };
+    let has_digits = |literal: Literal| literal.digits().iter().all(|&digit| hand.contains(&digit.into()));
+    if numeral.tile().is_some_and(|tile| hand.contains(&tile)) {
+        Verdict::wrong(Reason::Reused, format!("{text} is used more often than the hand has it"))
+    } else if earlier.iter().any(|step| step.value.is_some() && step.value == numeral.value()) {
+        Verdict::wrong(Reason::Reused, format!("the result {text} is used twice"))
+    } else if may_join && numeral.literal().is_some_and(has_digits) {
+        Verdict::wrong(Reason::Reused, format!("a digit of {text} is used more often than the hand has it"))
+    } else {
+        foreign(&text)
+    }
+}
+
+pub(super) fn foreign(number: &str) -> Verdict {
+    Verdict::wrong(Reason::Foreign, format!("{number} is not in the hand"))
+}
