@@ -7,7 +7,7 @@ use itertools::Itertools;
 use polars::polars_utils::arena::Node;
 use polars::prelude::*;
 use polars_plan::dsl::{FileScanIR, SinkTypeIR, sink::CallbackSinkType};
-use polars_plan::plans::{ArenaLpIter, IR, IRPlan, MintermIter, expr_ir::ExprIR};
+use polars_plan::plans::{AExpr, ArenaLpIter, IR, IRFunctionExpr, IRPlan, MintermIter, expr_ir::ExprIR};
 use reachmap_enumerator::dataset::Dataset;
 use std::any::Any;
 
@@ -70,10 +70,7 @@ pub(super) fn run(
     dataset: Option<&Dataset>,
     take: impl Fn(DataFrame) -> PolarsResult<bool> + Send + Sync + 'static,
 ) -> PolarsResult<()> {
-    // A scan that two branches share is buffered until the slower has read it; a scan each takes no memory.
-    let shared_scans = OptFlags::COMM_SUBPLAN_ELIM;
-    let flags = (frame.get_current_optimizations() | OptFlags::STREAMING) - shared_scans;
-    let mut plan = frame.with_optimizations(flags).to_alp_optimized()?;
+    let mut plan = optimise(frame)?;
     reaches::unmask(&mut plan.expr_arena, dataset)?;
     for node in plan.lp_arena.iter(plan.lp_top).map(|(node, _)| node).unique().collect_vec() {
         if let Some(stream) = stream_for(&mut plan, node)? {
@@ -82,6 +79,23 @@ pub(super) fn run(
     }
 
     drain(&plan, plan.lp_top, take)
+}
+
+fn optimise(frame: LazyFrame) -> PolarsResult<IRPlan> {
+    // A scan that two branches share is buffered until the slower has read it; a scan each takes no memory.
+    let flags = (frame.get_current_optimizations() | OptFlags::STREAMING) - OptFlags::COMM_SUBPLAN_ELIM;
+    let mut plan = frame.clone().with_optimizations(flags).to_alp_optimized()?;
+    // Pushing an inequality into a join can make a range join, which this build of the engine lacks.
+    if plan.lp_arena.iter(plan.lp_top).any(|(_, node)| matches!(node, IR::Join { options, .. } if options.args.how.is_range())) {
+        plan = frame.with_optimizations(flags - OptFlags::PREDICATE_PUSHDOWN).to_alp_optimized()?;
+    }
+    // `ORDER BY .. LIMIT` tells its scan which rows can no longer matter. That is only a hint, and fails on empty frames.
+    for node in (0..plan.expr_arena.len()).map(Node) {
+        if let AExpr::Function { function: IRFunctionExpr::DynamicPred { .. }, .. } = plan.expr_arena.get(node) {
+            plan.expr_arena.replace(node, AExpr::Literal(Scalar::from(true).into()));
+        }
+    }
+    Ok(plan)
 }
 
 /// Adds to `plan` the nodes that yield what `node` does, if it scans a placeholder.

@@ -21,15 +21,15 @@ use std::collections::VecDeque;
 use std::fmt::Display;
 use std::sync::Mutex;
 
-/// No target is this large. It also stands for a null target.
-const MARK: i64 = 7_777_777_777_777_777_777;
+/// No target is this large, and a float holds it exactly. It also stands for a null target.
+const MARK: i64 = 7 << 60;
 
 /// Parts stay in memory until they take this much: enough for the frames that the engine has in flight.
 const CACHE_BYTES: usize = 64 << 20;
 
 /// The call as polars plans it.
 pub(super) fn disguise(hand: impl Display, target: impl Display) -> String {
-    format!("ARRAY_CONTAINS({hand}, COALESCE({target}, {MARK}))")
+    format!("array_contains({hand}, coalesce(CAST(0 AS BIGINT) + ({target}), CAST({MARK} AS BIGINT)))")
 }
 
 /// Replaces each disguised call with the real one.
@@ -92,6 +92,7 @@ impl Bitmaps {
         let hands = hands.strict_cast(&DataType::List(Box::new(DataType::Int64)))?.rechunk();
         let (lists, tiles) = (hands.list()?.downcast_as_array(), hands.list()?.get_inner());
         let tiles = tiles.i64()?.cont_slice().map_err(|_| engine_error("a hand in reaches has a null tile"))?;
+        polars_ensure!(targets.dtype().is_integer(), ComputeError: "a target in reaches must be an integer; CAST it AS BIGINT");
         let targets = targets.strict_cast(&DataType::Int64)?.rechunk();
         let targets = targets.i64()?.downcast_as_array();
         if let Some(Ok(constant)) = targets.get(0).filter(|_| is_constant).map(|at| TargetRange::new(at, at)) {
