@@ -1,0 +1,344 @@
+//! Bitmaps under any rules, for a run of hands that share sub-hands.
+
+use super::row::Row;
+use super::sorted::{Sorted, Sorter, Span};
+use super::subhands::{Sides, Split, SubHands};
+use super::{Cost, Full, Grammar, LimitError, Store, SubHand};
+use crate::memory::Memory;
+use crate::operators::{Fault, Fraction, Number, Operator, OperatorSet};
+use crate::rules::{Arithmetic, Order, TargetRange, Tile, Use};
+use arrow_buffer::bit_util::set_bit;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// More cached rows than this gain little: neighbouring hands share the recent ones.
+const CACHE_BYTES: usize = 96 << 20;
+
+/// A row that takes more operations than this, and this many more for each missing target, loses to a descent.
+const DESCENT_OPERATIONS: (usize, usize) = (1 << 21, 1 << 16);
+
+/// With more targets missing than this, a descent for each loses to the whole hand's row.
+const MOST_DESCENTS: usize = 1 << 16;
+
+/// Sorted rows hold numerators up to this, so that a sum of two cannot overflow.
+const LARGEST_HEIGHT: u64 = 1 << 61;
+
+/// A row and, for dividing by it, its reciprocals.
+#[derive(Debug)]
+struct Operand {
+    values: Sorted,
+    reciprocals: Sorted,
+}
+
+/// Sorted rows will not do for this hand: its values are too large or too many.
+struct Unwieldy;
+
+impl From<Full> for Unwieldy {
+    fn from(_: Full) -> Self {
+        Self
+    }
+}
+
+/// Computes hands' bitmaps one after another. Keep one for each thread, and give it similar hands in a row.
+///
+/// ```
+/// use reachmap_enumerator::{exact::Reacher, memory::Memory, rules::{Arithmetic, Numbers}};
+///
+/// let arithmetic = Arithmetic { numbers: Numbers::Rational, ..Arithmetic::default() };
+/// let mut bitmap = [0];
+/// Reacher::new(arithmetic, "24".parse()?, Memory::default()).reach(&[3, 3, 8, 8], &mut bitmap)?;
+/// assert_eq!(bitmap, [1]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Reacher {
+    grammar: Grammar,
+    usage: Use,
+    targets: TargetRange,
+    memory: Memory,
+    hand: SubHands,
+    /// Whole rows, then rows one tile short of a hand, which hold only what one more tile can turn into a target.
+    caches: [FxHashMap<Box<[Tile]>, Arc<Operand>>; 2],
+    cached_bytes: [usize; 2],
+    /// The last tile that the short rows allow for.
+    largest_tile: Tile,
+    sorter: Sorter,
+}
+
+impl Reacher {
+    /// A reacher that holds at most `memory`.
+    pub fn new(arithmetic: Arithmetic, targets: TargetRange, memory: Memory) -> Self {
+        Self {
+            grammar: Grammar::new(&arithmetic, targets.low() < 0),
+            usage: arithmetic.usage,
+            targets,
+            memory,
+            hand: SubHands::default(),
+            caches: Default::default(),
+            cached_bytes: [0; 2],
+            largest_tile: 0,
+            sorter: Sorter::default(),
+        }
+    }
+
+    /// Overwrites `bitmap` with the targets that `hand` reaches.
+    pub fn reach(&mut self, hand: &[Tile], bitmap: &mut [u8]) -> Result<(), LimitError> {
+        bitmap.fill(0);
+        self.hand.load(hand, self.grammar.order);
+        let largest = hand.iter().copied().max().unwrap_or(0);
+        let room = CACHE_BYTES.min(self.memory.bytes() as usize / 4);
+        if largest > self.largest_tile || self.cached_bytes[1] > room / 2 {
+            self.largest_tile = self.largest_tile.max(largest + largest / 8);
+            self.forget(1);
+        }
+        if self.cached_bytes[0] > room {
+            self.forget(0);
+        }
+        let least_size = if self.usage == Use::Any { 1 } else { hand.len() };
+        if self.ascend(least_size, bitmap).is_ok() {
+            return Ok(());
+        }
+        (0..2).for_each(|cache| self.forget(cache));
+        self.sorter = Sorter::default();
+        self.descend(hand, least_size, bitmap).map_err(|Full| LimitError::Memory(self.memory))
+    }
+
+    fn forget(&mut self, cache: usize) {
+        self.caches[cache].clear();
+        self.cached_bytes[cache] = 0;
+    }
+
+    fn missing(&self, bitmap: &[u8]) -> usize {
+        self.targets.width() - bitmap.iter().map(|byte| byte.count_ones() as usize).sum::<usize>()
+    }
+
+    /// Marks targets from sorted rows: the even splits first, since a full bitmap then spares the largest rows.
+    fn ascend(&mut self, least_size: usize, bitmap: &mut [u8]) -> Result<(), Unwieldy> {
+        let (whole, targets) = (self.hand.whole(), self.targets);
+        let (least, greatest) = self.grammar.domain.integers();
+        let span = (targets.low().max(least), targets.high().min(greatest));
+        let mark = |bitmap: &mut [u8], target: i64| set_bit(bitmap, (target - targets.low()) as usize);
+        let mut splits = Vec::new();
+        self.hand.split(whole, &mut splits);
+        // The integers that unary operators may yet turn into targets. They make no integer of a fraction.
+        let mut seeds = Row::default();
+        seeds.reset(self.memory.bytes() as usize / 4);
+        if whole == 1 || !self.grammar.ops.is_basic() {
+            seeds.insert_leaves(&self.hand.tiles(whole), &self.grammar)?;
+        }
+        for split in splits.iter().rev() {
+            let (small, large) = (self.operand(split.small, bitmap)?, self.operand(split.large, bitmap)?);
+            let Grammar { unaries, domain, .. } = self.grammar;
+            if unaries != OperatorSet::NONE {
+                let mut fits = Ok(());
+                integers(&self.grammar, &small, &large, split.sides, (least, greatest), &mut |integer| {
+                    targets.bit_of(integer).into_iter().for_each(|bit| set_bit(bitmap, bit));
+                    if fits.is_ok() && unaries.iter().any(|op| op.unary(&integer.into(), domain).is_ok()) {
+                        fits = seeds.insert(integer.into(), Cost::ZERO).map(drop);
+                    }
+                });
+                fits?;
+            } else if span.0 <= span.1 {
+                integers(&self.grammar, &small, &large, split.sides, span, &mut |target| mark(bitmap, target));
+            }
+            if targets.first_gap(bitmap).is_none() {
+                return Ok(());
+            }
+        }
+        seeds.close(&self.grammar)?;
+        let closed = seeds.entries().iter().filter_map(|(value, _)| targets.bit_of(value.to_integer()?));
+        closed.for_each(|bit| set_bit(bitmap, bit));
+        for size in least_size..whole.count_ones() as usize {
+            for sub in self.hand.of_size(size).collect::<Vec<_>>() {
+                self.operand(sub, bitmap)?
+                    .values
+                    .integers((targets.low(), targets.high()), &mut |target| mark(bitmap, target));
+            }
+        }
+        Ok(())
+    }
+
+    /// The row of a proper sub-hand, from the cache or built now.
+    fn operand(&mut self, sub: SubHand, bitmap: &[u8]) -> Result<Arc<Operand>, Unwieldy> {
+        let tiles = self.hand.tiles(sub);
+        // A zero tile turns any value into a target, and so may the further operators.
+        let is_short = tiles.len() >= 3
+            && tiles.len() + 1 == self.hand.whole().count_ones() as usize
+            && self.grammar.ops.is_basic()
+            && self.short_size().is_some()
+            && !self.hand.tiles(self.hand.whole()).contains(&0);
+        let cache = usize::from(is_short);
+        if let Some(operand) = self.caches[cache].get(&*tiles) {
+            return Ok(operand.clone());
+        }
+        let mut splits = Vec::new();
+        self.hand.split(sub, &mut splits);
+        let mut pairs = Vec::with_capacity(splits.len());
+        let mut operations = 0;
+        for Split { small, large, sides } in splits {
+            let (small, large) = (self.operand(small, bitmap)?, self.operand(large, bitmap)?);
+            operations += small.values.len() * large.values.len() * self.grammar.moves(sides).len();
+            pairs.push((small, large, sides));
+        }
+        let room = (self.memory.bytes() as usize).saturating_sub(self.cached_bytes.iter().sum());
+        let (base, each) = DESCENT_OPERATIONS;
+        // An operation's result may wait in the sorter, whose buffers double, and then stand in two sorted rows.
+        if operations * 64 > room
+            || operations > u32::MAX as usize
+            || (operations > base && operations > base + each * self.missing(bitmap))
+        {
+            return Err(Unwieldy);
+        }
+        if is_short {
+            self.collect_short(&pairs);
+        } else {
+            self.collect_whole(&tiles, &pairs, room / 4)?;
+        }
+        let values = self.sorter.finish();
+        if self.grammar.ops.contains(Operator::Div) {
+            let divisors = values.values().filter(|value| !is_short || value.numerator().abs() <= self.largest_tile);
+            divisors.filter_map(Fraction::reciprocal).for_each(|reciprocal| self.sorter.push(reciprocal));
+        }
+        let operand = Arc::new(Operand { values, reciprocals: self.sorter.finish() });
+        self.cached_bytes[cache] += operand.values.bytes() + operand.reciprocals.bytes() + 2 * size_of::<Operand>();
+        self.caches[cache].insert((*tiles).into(), operand.clone());
+        Ok(operand)
+    }
+
+    fn collect_whole(&mut self, tiles: &[Tile], pairs: &[Pair], room: usize) -> Result<(), Unwieldy> {
+        let Self { grammar, sorter, .. } = self;
+        let mut row = Row::default();
+        row.reset(room);
+        row.insert_leaves(tiles, grammar)?;
+        let (mut overflows, mut fits) = (false, Ok(()));
+        for (small, large, sides) in pairs {
+            for &(op, small_is_left) in grammar.moves(*sides) {
+                results(op, small, small_is_left, large, |result| match result {
+                    Ok(value) if !grammar.domain.holds(value) => {}
+                    Ok(value) if grammar.unaries != OperatorSet::NONE => {
+                        fits = fits.and_then(|()| row.insert(value.into(), Cost::ZERO).map(drop));
+                    }
+                    Ok(value) => {
+                        overflows |= value.height() > LARGEST_HEIGHT;
+                        sorter.push(value);
+                    }
+                    Err(fault) => overflows |= fault == Fault::OverCap && !grammar.domain.is_capped(),
+                });
+            }
+        }
+        fits?;
+        row.close(grammar)?;
+        row.entries().iter().filter_map(|(value, _)| Number::small(value)).for_each(|value| sorter.push(value));
+        if overflows { Err(Unwieldy) } else { Ok(()) }
+    }
+
+    /// The size of the largest integer in a short row, if sorted rows can hold it.
+    fn short_size(&self) -> Option<i64> {
+        let size = (self.targets.high().max(-self.targets.low()) + 1).checked_mul(self.largest_tile);
+        size.filter(|&size| size as u64 <= LARGEST_HEIGHT)
+    }
+
+    /// Collects the values `v` for which a last tile `t` may give a target: integers up to `(target + 1) * t`, and
+    /// fractions whose denominator (for `v * t`) or numerator (for `t / v`) is at most `t`.
+    ///
+    /// Where products regroup freely, those fractions need only be sums and differences: `t * (a * b)` is also
+    /// `(t * b) * a`, which a split with two tiles or more on each side finds.
+    fn collect_short(&mut self, pairs: &[Pair]) {
+        let size = self.short_size().unwrap_or(0);
+        let Self { grammar, sorter, largest_tile, targets, .. } = self;
+        let (tile, target) = (*largest_tile, targets.high().max(-targets.low()));
+        let (least, greatest) = grammar.domain.integers();
+        let span = (least.max(-size), greatest.min(size));
+        let regroups = [Operator::Mul, Operator::Div].iter().all(|&op| grammar.ops.contains(op))
+            && grammar.order == Order::Free
+            && !grammar.domain.is_capped();
+        for (small, large, sides) in pairs {
+            integers(grammar, small, large, *sides, span, &mut |integer| sorter.push(Fraction::integer(integer)));
+            let makes_fractions =
+                |op| grammar.domain.has_fractions() && (!regroups || matches!(op, Operator::Add | Operator::Sub));
+            for &(op, small_is_left) in grammar.moves(*sides).iter().filter(|(op, _)| makes_fractions(*op)) {
+                results(op, small, small_is_left, large, |result| {
+                    let Ok(value) = result else { return };
+                    let (n, d) = (value.numerator().abs(), value.denominator());
+                    if d > 1
+                        && ((d <= tile && n <= target) || (n <= tile && d <= target))
+                        && grammar.domain.holds(value)
+                    {
+                        sorter.push(value);
+                    }
+                });
+            }
+        }
+    }
+
+    /// Marks the targets still missing from a store, which holds numbers of any size and builds only rows that pay.
+    fn descend(&self, hand: &[Tile], least_size: usize, bitmap: &mut [u8]) -> Result<(), Full> {
+        let mut store = Store::new(self.grammar.clone());
+        store.room = self.memory.bytes() as usize;
+        store.load(hand);
+        for sub in (least_size..=hand.len()).rev().flat_map(|size| self.hand.of_size(size)) {
+            if self.missing(bitmap) > MOST_DESCENTS {
+                store.require(sub)?;
+                store.integers(sub).filter_map(|value| self.targets.bit_of(value)).for_each(|bit| set_bit(bitmap, bit));
+                continue;
+            }
+            for (bit, target) in self.targets.iter().enumerate() {
+                if !self.targets.is_reached(bitmap, target) && store.makes(sub, &target.into())? {
+                    set_bit(bitmap, bit);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The rows of a split's smaller and larger side.
+type Pair = (Arc<Operand>, Arc<Operand>, Sides);
+
+/// Visits the result of `op` on every pair of values.
+#[inline(always)]
+fn results(
+    op: Operator,
+    small: &Operand,
+    small_is_left: bool,
+    large: &Operand,
+    mut visit: impl FnMut(Result<Fraction, Fault>),
+) {
+    for a in small.values.values() {
+        large.values.values().for_each(|b| visit(if small_is_left { op.of_two(a, b) } else { op.of_two(b, a) }));
+    }
+}
+
+/// Emits the integers in `span` that one binary step makes of two rows.
+fn integers(grammar: &Grammar, small: &Operand, large: &Operand, sides: Sides, span: Span, emit: &mut impl FnMut(i64)) {
+    for &(op, small_is_left) in grammar.moves(sides) {
+        match (op, small_is_left) {
+            (Operator::Add, _) => large.values.sums(1, &small.values, 1, span, emit),
+            (Operator::Sub, true) => large.values.sums(-1, &small.values, 1, span, emit),
+            (Operator::Sub, false) => large.values.sums(1, &small.values, -1, span, emit),
+            (Operator::Mul, _) => large.values.products(&small.values, span, emit),
+            (Operator::Div, true) => large.reciprocals.products(&small.values, span, emit),
+            (Operator::Div, false) => large.values.products(&small.reciprocals, span, emit),
+            _ => {
+                let (bases, exponents) =
+                    if small_is_left == (op == Operator::Pow) { (small, large) } else { (large, small) };
+                // Only 0, 1 and -1 have a rational power within the cap for an exponent of greater height.
+                let modest: Vec<_> = exponents.values.values().filter(|exponent| exponent.height() < 64).collect();
+                for base in bases.values.values().filter(|base| base.denominator() == 1 || base.numerator().abs() == 1)
+                {
+                    let raise = |exponent| {
+                        let power =
+                            if op == Operator::Pow { op.of_two(base, exponent) } else { op.of_two(exponent, base) };
+                        let integer = power.ok().and_then(Fraction::to_integer);
+                        integer.filter(|integer| (span.0..=span.1).contains(integer)).into_iter().for_each(&mut *emit);
+                    };
+                    if base.height() == 1 {
+                        exponents.values.values().for_each(raise)
+                    } else {
+                        modest.iter().copied().for_each(raise)
+                    }
+                }
+            }
+        }
+    }
+}
