@@ -10,6 +10,7 @@ pub use crate::kernel::VectorLevel;
 pub use plan::Plan;
 pub(crate) use region::Region;
 
+use crate::exact::LimitError;
 use crate::memory::Memory;
 use crate::rules::{Arithmetic, Hand, Pool, Rules, RulesError, TargetRange, Tile};
 use std::sync::{Mutex, PoisonError};
@@ -55,6 +56,9 @@ pub enum EnumerateError {
         /// The levels that would work.
         available: String,
     },
+    /// One hand is beyond the exact store.
+    #[error(transparent)]
+    Limit(#[from] LimitError),
     /// The hand or the rules are not valid.
     #[error(transparent)]
     Rules(#[from] RulesError),

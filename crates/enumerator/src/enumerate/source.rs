@@ -2,10 +2,13 @@
 
 use super::EnumerateError;
 use super::region::Region;
+use crate::exact::Reacher;
 use crate::kernel::{Bitmaps, Kernel, TooLarge, VectorLevel};
 use crate::memory::Memory;
 use crate::rules::{Order, Rules, Tile};
+use arrow_buffer::bit_chunk_iterator::UnalignedBitChunk;
 use rayon::prelude::*;
+use std::sync::{Mutex, PoisonError};
 
 /// The bitmaps of one region's hands.
 pub enum Source<'a> {
@@ -46,24 +49,31 @@ pub fn tiles_of(rules: &Rules, hands: &[u32]) -> Vec<Tile> {
 /// One exact store for each thread, kept from batch to batch for the rows that it has cached.
 pub struct ExactSource<'a> {
     rules: &'a Rules,
-    _budget: Memory,
+    /// Each store's share of the budget.
+    share: Memory,
+    reachers: Vec<Mutex<Option<Reacher>>>,
 }
 
 impl<'a> ExactSource<'a> {
     /// No stores yet; they will share `budget` bytes.
     pub fn new(rules: &'a Rules, budget: u64) -> Self {
-        Self { rules, _budget: Memory::from_bytes(budget) }
+        let is_one_hand = rules.pool().size() == rules.hand_size() as u64;
+        let threads = if is_one_hand { 1 } else { rayon::current_num_threads() };
+        let reachers = (0..threads).map(|_| Mutex::new(None)).collect();
+        Self { rules, share: Memory::from_bytes(budget / threads as u64), reachers }
     }
 
     fn fill(&self, hands: &[u32], bitmaps: &mut [u8], counts: &mut [i64]) -> Result<(), EnumerateError> {
         let (rules, tiles) = (self.rules, tiles_of(self.rules, hands));
         let rows =
             tiles.par_chunks(rules.hand_size()).zip(bitmaps.par_chunks_mut(rules.targets().bitmap_bytes())).zip(counts);
-        rows.for_each(|((hand, bitmap), count)| {
-            bitmap.copy_from_slice(&crate::oracle::reach(hand, rules.targets(), rules.arithmetic()));
-            *count = arrow_buffer::bit_chunk_iterator::UnalignedBitChunk::new(bitmap, 0, rules.targets().width())
-                .count_ones() as i64;
-        });
-        Ok(())
+        rows.try_for_each(|((hand, bitmap), count)| {
+            let thread = rayon::current_thread_index().unwrap_or(0) % self.reachers.len();
+            let mut reacher = self.reachers[thread].lock().unwrap_or_else(PoisonError::into_inner);
+            let reacher = reacher.get_or_insert_with(|| Reacher::new(*rules.arithmetic(), rules.targets(), self.share));
+            reacher.reach(hand, bitmap)?;
+            *count = UnalignedBitChunk::new(bitmap, 0, rules.targets().width()).count_ones() as i64;
+            Ok(())
+        })
     }
 }

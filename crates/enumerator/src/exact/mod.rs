@@ -35,7 +35,7 @@ use crate::memory::Memory;
 pub enum LimitError {
     /// The rows that the answer needs do not fit the budget.
     #[error(
-        "this hand's values need more than the {0} of memory allowed; raise --memory, or use fewer tiles, fewer \
+        "one hand's values need more than the {0} of memory left for them; raise --memory, or use fewer tiles, fewer \
          operators or a lower --max-value"
     )]
     Memory(Memory),

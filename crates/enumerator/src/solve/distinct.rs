@@ -108,7 +108,11 @@ impl<'a> Listing<'a> {
                 }
                 for mut node in self.list_without_chain(sub, &origin.value)?.nodes {
                     for &operator in origin.chain.iter().rev() {
-                        let outer = Node { form: node.form.unary(operator), cost: node.cost, shape: Shape::Unary(operator, self.nodes.len()) };
+                        let outer = Node {
+                            form: node.form.unary(operator),
+                            cost: node.cost,
+                            shape: Shape::Unary(operator, self.nodes.len()),
+                        };
                         self.nodes.push(std::mem::replace(&mut node, outer));
                     }
                     class.add(Node { cost: node.cost.plus(origin.cost), ..node });
@@ -178,7 +182,9 @@ impl<'a> Listing<'a> {
         match self.nodes[node].shape {
             Shape::Leaf(ref leaf) => leaf.clone(),
             Shape::Unary(operator, operand) => Expression::unary(operator, self.expression(operand)),
-            Shape::Binary(operator, left, right) => Expression::binary(operator, self.expression(left), self.expression(right)),
+            Shape::Binary(operator, left, right) => {
+                Expression::binary(operator, self.expression(left), self.expression(right))
+            }
         }
     }
 }
@@ -224,7 +230,9 @@ impl Solver {
         let counted = self.with_store(self.listing_scope(target), self.patience.turn * TURNS, |store| {
             // A zero factor can merge a part's solutions in pairs.
             let mut listing = Listing::new(store, limit.saturating_mul(2));
-            sizes.clone().try_fold(0, |count: usize, size| Ok(count + listing.list_all(size, target, limit.saturating_sub(count))?.len()))
+            sizes.clone().try_fold(0, |count: usize, size| {
+                Ok(count + listing.list_all(size, target, limit.saturating_sub(count))?.len())
+            })
         });
         Ok(counted.map_err(|Full| LimitError::Memory(self.memory))?.max(1).min(limit))
     }

@@ -91,7 +91,8 @@ impl Form {
             _ => return Self::atom(right.opaque(self.opaque(operator as u64) >> 1)),
         };
         let (a, b) = (self.viewed_as(kind), right.viewed_as(kind));
-        let balance = if operator.commutes() { a.balance.wrapping_add(b.balance) } else { a.balance.wrapping_sub(b.balance) };
+        let balance =
+            if operator.commutes() { a.balance.wrapping_add(b.balance) } else { a.balance.wrapping_sub(b.balance) };
         Self { kind, parts: a.parts.wrapping_add(b.parts), balance, sign: a.sign * b.sign }
     }
 }

@@ -52,7 +52,10 @@ pub fn hint(hand: &[Tile], target: i64, rules: &Arithmetic) -> Option<Hint> {
             solver.longest_chain = 1;
             solver.solve(hand, target).ok()?
         });
-        (expression.map(|expression| Hint { change: describe(&expression, hand, rules, &changed), expression }), solver.work)
+        (
+            expression.map(|expression| Hint { change: describe(&expression, hand, rules, &changed), expression }),
+            solver.work,
+        )
     };
     let mut left = WORK;
     for changed in changes.filter(|changed| changed != rules) {

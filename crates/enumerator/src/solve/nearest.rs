@@ -38,7 +38,10 @@ impl Solver {
         let sizes = self.sizes();
         let subs = |store: &Store| sizes.clone().rev().flat_map(|size| store.sub_hands(size)).collect::<Vec<_>>();
         let walk = |solver: &mut Self, distances: RangeInclusive<u64>| {
-            solver.with_store(scope, work, |store| first_made(store, &subs(store), target, distances.clone())).ok().flatten()
+            solver
+                .with_store(scope, work, |store| first_made(store, &subs(store), target, distances.clone()))
+                .ok()
+                .flatten()
         };
         if !matches!(self.integers[usize::from(signed)], Some(Some(_)))
             && let Some(value) = walk(self, 1..=NEAR)
@@ -57,7 +60,12 @@ impl Solver {
 }
 
 /// The first integer at one of these distances that a sub-hand makes, unless the store runs late first.
-fn first_made(store: &mut Store, subs: &[SubHand], target: i64, distances: RangeInclusive<u64>) -> Result<Option<i64>, Full> {
+fn first_made(
+    store: &mut Store,
+    subs: &[SubHand],
+    target: i64,
+    distances: RangeInclusive<u64>,
+) -> Result<Option<i64>, Full> {
     let inwards = if target > 0 { -1 } else { 1 };
     for offset in distances.flat_map(|distance| [distance as i64 * inwards, distance as i64 * -inwards]) {
         let Some(value) = target.checked_add(offset) else { continue };

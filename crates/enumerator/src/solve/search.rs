@@ -109,8 +109,15 @@ impl Solver {
             let total = if chain > 1 { self.patience.turn } else { self.patience.total };
             match self.sweep(target, chain, total) {
                 Sweep::Found { expression, is_simplest } => {
-                    let (expression, limit) = (tidy(expression, &self.arithmetic), (!is_simplest).then_some(Limit::Simplest));
-                    return Ok(Answer { target, reached: true, value: Some(target), expression: Some(expression), limit });
+                    let (expression, limit) =
+                        (tidy(expression, &self.arithmetic), (!is_simplest).then_some(Limit::Simplest));
+                    return Ok(Answer {
+                        target,
+                        reached: true,
+                        value: Some(target),
+                        expression: Some(expression),
+                        limit,
+                    });
                 }
                 Sweep::Exhausted { is_clipped: false } => return miss(None),
                 Sweep::Exhausted { .. } if chain >= self.longest_chain => return miss(Some(Limit::Chain(chain))),
@@ -166,7 +173,8 @@ impl Solver {
         let budget = self.memory.bytes();
         let room = (budget - RESERVED_BYTES.min(budget / 2)) as usize;
         loop {
-            let others: usize = self.stores.iter().filter(|(other, ..)| *other != scope).map(|(_, store, _)| store.bytes()).sum();
+            let others: usize =
+                self.stores.iter().filter(|(other, ..)| *other != scope).map(|(_, store, _)| store.bytes()).sum();
             let at = self.stores.iter().position(|(other, ..)| *other == scope).unwrap_or_else(|| {
                 let mut grammar = self.stages[usize::from(scope.signed)][scope.stage].clone();
                 grammar.chain = scope.chain;
@@ -222,9 +230,11 @@ impl Solver {
                 };
                 match result {
                     Ok((Some(expression), was_late)) => {
-                        let is_simplest = !was_late && (attempts.start..attempt).all(|earlier| {
-                            failed >> earlier & 1 == 1 || failed >> (earlier - earlier % stages + widest.stage) & 1 == 1
-                        });
+                        let is_simplest = !was_late
+                            && (attempts.start..attempt).all(|earlier| {
+                                failed >> earlier & 1 == 1
+                                    || failed >> (earlier - earlier % stages + widest.stage) & 1 == 1
+                            });
                         break 'passes Sweep::Found { expression, is_simplest };
                     }
                     Ok((None, false)) => failed |= 1 << attempt,
