@@ -3,6 +3,9 @@
 use itertools::Itertools;
 use std::{fmt::Display, io, path::PathBuf};
 
+/// What stopped a step: an error of the store, the solver, a query or polars, or a fault in the step's own settings.
+pub type Cause = Box<dyn std::error::Error + Send + Sync>;
+
 /// Why a study cannot be read or run.
 #[derive(Debug, thiserror::Error)]
 pub enum StudyError {
@@ -33,7 +36,7 @@ pub enum StudyError {
         /// The rule set, table or figure.
         part: String,
         /// What went wrong with it.
-        source: Box<dyn std::error::Error + Send + Sync>,
+        source: Cause,
     },
 }
 

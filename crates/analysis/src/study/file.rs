@@ -98,6 +98,8 @@ pub enum Step {
     Diff(String),
     /// For each `hand` and `target`, the simplest expression.
     Solve(String),
+    /// For each `hand` and `target`, the distinct solutions.
+    Solutions(String),
     /// For each `hand`, `target` and `answer`, whether the answer is right.
     Check(String),
     /// For each number of `operands`, how many inequivalent expressions they form.

@@ -3,6 +3,7 @@
 use super::error::unknown;
 use super::file::{FORMAT, RuleSet, StudyFile};
 use super::{Study, StudyError};
+use crate::riddles::Riddle;
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 use serde::Deserialize;
@@ -13,11 +14,20 @@ static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/studies");
 /// The name of the only rule set of a study that names none.
 const DEFAULT_SET: &str = "default";
 
+/// Names that SQL or a template already gives to something else.
+const RESERVED: [&str; 10] =
+    ["hands", "targets", "pairs", "histogram", "best", "worst", "dataset", "drawn", "plot", "table"];
+
 impl Study {
     /// The names of the built-in studies, in alphabetical order.
     pub fn built_in_names() -> Vec<&'static str> {
         let files = BUILT_IN.files().filter_map(|file| file.path().to_str()?.strip_suffix(".toml"));
         files.sorted().collect()
+    }
+
+    /// Every built-in study.
+    pub fn built_in() -> Result<Vec<Self>, StudyError> {
+        Self::built_in_names().into_iter().map(Self::load).collect()
     }
 
     /// The file of a built-in study.
@@ -53,10 +63,30 @@ impl Study {
         Ok(study)
     }
 
+    /// Checks that every figure and plot names one of the `known` tables.
+    pub(super) fn check_table_names(&self, known: &[&String]) -> Result<(), StudyError> {
+        let mut names =
+            self.figures.iter().map(|figure| &figure.table).chain(self.plots.values().map(|plot| &plot.table));
+        names.find(|name| !known.contains(name)).map_or(Ok(()), |name| Err(self.invalid(unknown("table", name, known))))
+    }
+
     fn check_references(&self) -> Result<(), StudyError> {
         let read_by_tables = self.tables.values().flat_map(|table| table.set.iter().chain(&table.sets));
         for name in self.ladder.iter().chain(read_by_tables) {
             self.set(name)?;
+        }
+        for (name, table) in &self.tables {
+            if RESERVED.contains(&name.to_lowercase().as_str()) {
+                return Err(self.invalid(format!("the name `{name}` is taken; call the table something else")));
+            }
+            let mut read = table.set.iter().chain(&table.sets).peekable();
+            if read.peek().is_some() && read.all(|name| self.set(name).is_ok_and(|set| set.on_request)) {
+                return Err(self.invalid(format!("table {name} reads no set that always runs; list one in `sets`")));
+            }
+        }
+        // A riddle's own tables are known only once it has run.
+        if self.riddle.is_none() {
+            self.check_table_names(&self.tables.keys().collect_vec())?;
         }
         for figure in &self.figures {
             let refuse = |problem| Err(self.invalid(format!("figure `{}`: {problem}", figure.name)));
@@ -102,7 +132,9 @@ fn assemble(name: &str, file: StudyFile) -> Result<Study, String> {
         (None, None) => return Err("it has no rules; add [rules] with `pool`, `hand` and `targets`".into()),
         (None, Some(_)) => return Err("[riddle] needs the `kind` of riddle".into()),
         (Some(kind), _) if has_rules => return Err(format!("kind `{kind}` takes no rules; use kind `arithmetic`")),
-        (Some(kind), settings) => Some((kind, settings.unwrap_or_default())),
+        (Some(kind), settings) => {
+            Some(Riddle::new(&kind, settings.unwrap_or_default()).map_err(|error| error.to_string())?)
+        }
     };
     let mut named = file.sets;
     if named.is_empty() && riddle.is_none() {

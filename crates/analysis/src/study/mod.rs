@@ -1,15 +1,26 @@
 //! Studies: a game's rules, the tables to compute, the page to write and the published figures to check, as one
 //! TOML file.
 //!
-//! [`Study::load`] reads and checks a file without computing anything.
+//! [`Study::load`] reads and checks a file without computing anything. [`Study::run`] makes or reuses its
+//! datasets, computes its tables in order, and compares the published figures with their cells.
 
+mod cells;
 mod error;
+mod figures;
 mod file;
 mod load;
+pub mod overview;
+mod run;
+mod steps;
+mod tile_index;
 
-pub use error::StudyError;
+pub use cells::cell_value;
+pub use error::{Cause, StudyError};
+pub use figures::{Agreement, Comparison, Verdict};
 pub use file::{Chart, ChartKind, FORMAT, Figure, RuleSet, Step, Table};
+pub use run::{Results, RunOptions, Tables};
 
+use crate::riddles::Riddle;
 use indexmap::IndexMap;
 use std::path::{Path, PathBuf};
 
@@ -24,8 +35,8 @@ pub struct Study {
     pub question: String,
     /// Whether `analyze` runs it only when it is named.
     pub on_request: bool,
-    /// The kind of riddle and its settings, if the study is not arithmetic.
-    pub riddle: Option<(String, toml::Table)>,
+    /// The riddle, if the study is not arithmetic.
+    pub riddle: Option<Riddle>,
     /// The rule sets; the first is the default.
     pub sets: Vec<RuleSet>,
     /// The tables, in the order in which they are computed.

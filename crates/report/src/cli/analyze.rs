@@ -1,10 +1,73 @@
 //! `reachmap analyze`.
 
-use crate::Answer;
+use crate::enumerate::ResourceFlags;
+use crate::print::{self, Origin, OutputFlags};
+use crate::{Answer, progress::Bar};
+use anyhow::Context;
+use polars::df;
+use reachmap_analysis::study::{Agreement, RunOptions, Study, Verdict};
+use reachmap_report::pages::{Page, write_index};
+use std::path::PathBuf;
 
+/// Run studies: enumerate, compute their tables, check their published figures, and write their pages
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  reachmap analyze                      every built-in study but the long ones
+  reachmap analyze ernie countdown
+  reachmap analyze records:n11          with a rule set that runs only on request
+  reachmap analyze my-game.toml --root out
 
-pub fn run(_: Args) -> anyhow::Result<Answer> {
-    anyhow::bail!("not built yet")
+Exit status 1 means that a published figure differs, and that the study does not list it as an erratum.")]
+pub struct Args {
+    /// Built-in names (see `reachmap studies`) or paths of study files
+    #[arg(value_name = "STUDY")]
+    studies: Vec<String>,
+    /// The folder in which to write data/runs/ and reports/
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    root: PathBuf,
+    #[command(flatten)]
+    resources: ResourceFlags,
+    #[command(flatten)]
+    output: OutputFlags,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Answer> {
+    let studies = match &args.studies[..] {
+        [] => Study::built_in()?.into_iter().filter(|study| !study.on_request).collect(),
+        named => named.iter().map(|name| Study::load(name)).collect::<Result<Vec<_>, _>>()?,
+    };
+    let (memory, force, reports) = (args.resources.apply()?, args.output.force, args.root.join("reports"));
+    let mut printer = args.output.open(&Origin::new(""))?;
+    let (mut names, mut labels, mut values, mut all_agree) = (Vec::new(), Vec::new(), Vec::new(), true);
+    for study in &studies {
+        let results = {
+            let bar = Bar::new(&study.name);
+            study.run(RunOptions { root: &args.root, force, memory, progress: &|progress| bar.show(progress) })?
+        };
+        let page = Page::of_study(study, &results).with_context(|| format!("study {}", study.name))?;
+        let [markdown, _] = page.write(&reports, force)?;
+        write_index(&reports, force)?;
+
+        for figure in results.comparisons.iter().filter(|figure| figure.agreement == Agreement::Differs) {
+            let (name, published, computed) = (&figure.name, &figure.published, &figure.computed);
+            print::note(format_args!("{}: {name}: published {published}, but computed {computed}", study.name));
+            all_agree = false;
+        }
+        let verdict = (!study.figures.is_empty()).then(|| Verdict::of(&results.comparisons).to_string());
+        let verdict = verdict.map(|verdict| ("published".into(), verdict));
+        for (label, value) in page
+            .findings
+            .into_iter()
+            .chain(verdict)
+            .chain([("page".into(), markdown.strip_prefix(".").unwrap_or(&markdown).display().to_string())])
+        {
+            names.push(study.name.as_str());
+            labels.push(label);
+            values.push(value);
+        }
+    }
+    printer.push(&df!("study" => names, "finding" => labels, "value" => values)?)?;
+    printer.finish()?;
+    Ok(all_agree.into())
 }

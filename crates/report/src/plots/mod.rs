@@ -1,5 +1,9 @@
 //! Plots, as SVG with a transparent background that reads on light and dark pages alike.
 
+mod axes;
+pub mod chart;
+pub mod overview;
+
 use plotters::coord::Shift;
 use plotters::prelude::*;
 

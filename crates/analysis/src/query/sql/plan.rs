@@ -86,7 +86,11 @@ fn optimise(frame: LazyFrame) -> PolarsResult<IRPlan> {
     let flags = (frame.get_current_optimizations() | OptFlags::STREAMING) - OptFlags::COMM_SUBPLAN_ELIM;
     let mut plan = frame.clone().with_optimizations(flags).to_alp_optimized()?;
     // Pushing an inequality into a join can make a range join, which this build of the engine lacks.
-    if plan.lp_arena.iter(plan.lp_top).any(|(_, node)| matches!(node, IR::Join { options, .. } if options.args.how.is_range())) {
+    if plan
+        .lp_arena
+        .iter(plan.lp_top)
+        .any(|(_, node)| matches!(node, IR::Join { options, .. } if options.args.how.is_range()))
+    {
         plan = frame.with_optimizations(flags - OptFlags::PREDICATE_PUSHDOWN).to_alp_optimized()?;
     }
     // `ORDER BY .. LIMIT` tells its scan which rows can no longer matter. That is only a hint, and fails on empty frames.

@@ -1,0 +1,158 @@
+//! The statistics that describe any dataset, each of bounded size however many hands and targets it has.
+
+mod bins;
+mod worth;
+
+pub use bins::Bins;
+pub use worth::TileWorth;
+
+use super::{Cause, cell_value};
+use crate::{query, tables::hand_column};
+use itertools::Itertools;
+use polars::prelude::*;
+use reachmap_enumerator::dataset::{Dataset, Keep, ScoredHand, Totals};
+use reachmap_enumerator::rules::{Hand, Rules, TargetRange};
+use std::collections::BinaryHeap;
+
+/// The rows in each list of best, worst and hardest.
+const LISTED: usize = 10;
+
+/// The most bars in the spread of counts.
+const SPREAD_BINS: u64 = 80;
+
+/// Up to this many targets are shown one by one. More are grouped into at most [`TARGET_BINS`] runs.
+const SINGLE_TARGETS: u64 = 1024;
+const TARGET_BINS: u64 = 250;
+
+/// The targets tallied in one reading of the dataset: 64 MB for each thread.
+const WINDOW_TARGETS: u64 = 1 << 22;
+
+/// The picks of the draft that are shown.
+const SHOWN_PICKS: usize = 6;
+
+/// A pool that deals more hands than this in a row is too long to draft for the sake of the first few.
+const MOST_PICKS: u64 = 100_000;
+
+/// What a dataset's page shows.
+#[derive(Debug)]
+pub struct Overview {
+    /// The dataset's rules.
+    pub rules: Rules,
+    /// What it kept.
+    pub keep: Keep,
+    /// Its numbers of hands, pairs and perfect hands.
+    pub totals: Totals,
+    /// The best hands: `hand` and `count`.
+    pub best: DataFrame,
+    /// The worst hands, likewise.
+    pub worst: DataFrame,
+    /// The targets that the fewest hands reach: `target` and `hands`.
+    pub hardest: DataFrame,
+    /// Runs of counts, and the hands in each.
+    pub spread: (Bins, Vec<i64>),
+    /// Runs of targets, and the share of hands that reach those in each.
+    pub shares: (Bins, Vec<Share>),
+    /// What tiles are worth, if there are several hands and their counts were kept.
+    pub worth: Option<TileWorth>,
+    /// The first picks of the draft's first branch, if there are several hands and their bitmaps were kept.
+    pub draft: Vec<Pick>,
+}
+
+/// The share of hands, from 0 to 1, that reach the targets of one run.
+#[derive(Clone, Copy, Debug)]
+pub struct Share {
+    /// For the hardest of them.
+    pub least: f64,
+    /// On average.
+    pub mean: f64,
+    /// For the easiest.
+    pub most: f64,
+}
+
+/// A hand of the draft.
+#[derive(Debug)]
+pub struct Pick {
+    /// Its tiles.
+    pub hand: Hand,
+    /// The number of targets that it reaches.
+    pub count: i64,
+    /// The share that it reaches of each run of targets.
+    pub shares: Vec<f64>,
+}
+
+impl Overview {
+    /// Reads the dataset, a batch at a time.
+    pub fn of(dataset: &Dataset) -> Result<Self, Cause> {
+        let (rules, totals, summary) = (dataset.rules(), dataset.totals(), dataset.summary()?);
+        let histogram = summary.histogram();
+        let (least, most) = histogram.iter().map(|row| row.count).minmax().into_option().unwrap_or_default();
+        let count_bins = Bins::new(least, most, SPREAD_BINS);
+        let mut hands = vec![0; count_bins.iter().count()];
+        histogram.iter().for_each(|row| hands[count_bins.place(row.count)] += row.hands);
+
+        let targets = rules.targets();
+        let most_bins = if targets.width() as u64 <= SINGLE_TARGETS { SINGLE_TARGETS } else { TARGET_BINS };
+        let target_bins = Bins::new(targets.low(), targets.high(), most_bins);
+        let (shares, hardest) = tally(dataset, target_bins)?;
+        let has = |kept: Keep| totals.hands > 1 && dataset.keep() >= kept;
+        let is_draftable = has(Keep::Bitmaps) && rules.pool().size() / rules.hand_size() as u64 <= MOST_PICKS;
+        Ok(Self {
+            rules: rules.clone(),
+            keep: dataset.keep(),
+            totals,
+            best: listed(summary.best())?,
+            worst: listed(summary.worst())?,
+            hardest,
+            spread: (count_bins, hands),
+            shares: (target_bins, shares),
+            worth: has(Keep::Counts).then(|| TileWorth::of(dataset)).transpose()?,
+            draft: if is_draftable { picks(dataset, target_bins)? } else { Vec::new() },
+        })
+    }
+
+    /// The number of targets that the average hand reaches.
+    pub fn mean_count(&self) -> f64 {
+        self.totals.pairs as f64 / self.totals.hands as f64
+    }
+}
+
+fn listed(hands: &[ScoredHand]) -> PolarsResult<DataFrame> {
+    let hands = || hands.iter().take(LISTED);
+    let counts = Column::new("count".into(), hands().map(|scored| scored.count).collect_vec());
+    DataFrame::new_infer_height(vec![hand_column("hand", hands().map(|scored| &scored.hand[..])), counts])
+}
+
+/// The share of hands for each run of targets, and the hardest targets.
+fn tally(dataset: &Dataset, bins: Bins) -> Result<(Vec<Share>, DataFrame), Cause> {
+    let mut runs = vec![(i64::MAX, 0, 0); bins.iter().count()];
+    let mut hardest = BinaryHeap::new();
+    for window in bins.with_width(WINDOW_TARGETS).iter() {
+        for row in dataset.tally(TargetRange::new(*window.start(), *window.end())?)?.rows() {
+            let (least, sum, most) = &mut runs[bins.place(row.target)];
+            (*least, *sum, *most) = (row.hands.min(*least), *sum + row.hands, row.hands.max(*most));
+            if hardest.len() < LISTED {
+                hardest.push((row.hands, row.target));
+            } else if let Some(mut easiest) = hardest.peek_mut().filter(|easiest| row.hands < easiest.0) {
+                *easiest = (row.hands, row.target);
+            }
+        }
+    }
+    let of_all = |hands: i64| hands as f64 / dataset.totals().hands as f64;
+    let share =
+        |((least, sum, most), size)| Share { least: of_all(least), mean: of_all(sum) / size, most: of_all(most) };
+    let (hands, targets): (Vec<i64>, Vec<i64>) = hardest.into_sorted_vec().into_iter().unzip();
+    Ok((runs.into_iter().zip(bins.sizes()).map(share).collect(), df!("target" => targets, "hands" => hands)?))
+}
+
+fn picks(dataset: &Dataset, bins: Bins) -> Result<Vec<Pick>, Cause> {
+    let draft = query::draft(dataset, 1)?.frame.head(Some(SHOWN_PICKS));
+    let pick = |row: usize| -> Result<Pick, Cause> {
+        let hand = Hand::new(serde_json::from_value(cell_value(draft.column("hand")?.get(row)?))?)?;
+        let found = dataset.find(&hand, Keep::Bitmaps)?;
+        let mut reached = vec![0.0; bins.iter().count()];
+        dataset.rules().targets().reached(&found.bitmaps).for_each(|target| reached[bins.place(target)] += 1.0);
+        let shares = reached.into_iter().zip(bins.sizes()).map(|(reached, size)| reached / size).collect();
+        Ok(Pick { hand, count: found.counts[0], shares })
+    };
+    (0..draft.height()).map(pick).collect()
+}

@@ -1,0 +1,112 @@
+//! Steps that read every bitmap once.
+
+use crate::study::Cause;
+use itertools::Itertools;
+use polars::prelude::*;
+use reachmap_enumerator::dataset::{Dataset, Keep};
+use reachmap_enumerator::enumerate::Batch;
+use reachmap_enumerator::memory::Memory;
+use reachmap_enumerator::rules::{Rules, TargetRange, Tile};
+use sha2::{Digest, Sha256};
+
+/// For each distance up to `within`, and for all beyond it, the pairs whose nearest answer is that far off.
+pub fn distances(
+    dataset: &Dataset,
+    targets: Option<TargetRange>,
+    answers: Option<TargetRange>,
+    within: u16,
+) -> Result<DataFrame, Cause> {
+    let all = dataset.rules().targets();
+    let answers = answers.unwrap_or(all);
+    let targets = targets.unwrap_or(answers);
+    for (inner, outer) in [(answers, all), (targets, answers)] {
+        if inner.low() < outer.low() || inner.high() > outer.high() {
+            let order = "`targets` must lie within `answers`, and `answers` within the rule set's targets";
+            return Err(format!("{inner} is not within {outer}; {order}").into());
+        }
+    }
+    let beyond = i64::from(within) + 1;
+    let mut pairs = add_up(dataset, beyond as usize + 1, |_, bitmap, pairs| {
+        // Only the targets between two answers are visited. A mark far outside each end closes the first and last gap.
+        let reached = all.reached(bitmap).filter(|value| answers.iter().contains(value));
+        let mut below = answers.low() - beyond;
+        for above in reached.chain([answers.high() + beyond]) {
+            for target in (below + 1).max(targets.low())..above.min(targets.high() + 1) {
+                pairs[(target - below).min(above - target).min(beyond) as usize] += 1;
+            }
+            below = above;
+        }
+    })?;
+    pairs[0] = (dataset.totals().hands * targets.width() as u64) as i64 - pairs.iter().sum::<i64>();
+    let or_more = (0..=beyond).map(|distance| distance == beyond).collect_vec();
+    Ok(df!("distance" => (0..=beyond).collect_vec(), "or_more" => or_more, "pairs" => pairs)?)
+}
+
+/// For each tile as the target: the ways to deal a hand and then that tile, and those of them that can be solved.
+pub fn dealt_targets(dataset: &Dataset) -> Result<DataFrame, Cause> {
+    let rules = dataset.rules();
+    let (stacks, targets) = (rules.pool().stacks(), rules.targets());
+    if let Some(stack) = stacks.iter().find(|stack| targets.bit_of(stack.tile).is_none()) {
+        return Err(
+            format!("the tile {} could be the target; widen the targets {targets} to hold it", stack.tile).into()
+        );
+    }
+    let sums = add_up(dataset, 2 * stacks.len(), |hand, bitmap, sums| {
+        let deals = rules.deals(hand);
+        for (stack, sums) in stacks.iter().zip(sums.chunks_exact_mut(2)) {
+            let left = stack.copies as usize - hand.iter().filter(|&&tile| tile == stack.tile).count();
+            // A total past 2^63 is refused, so nothing is lost by clamping.
+            let games = deals.min(u64::MAX.into()) * left as u128;
+            sums[0] = sums[0].saturating_add(games);
+            sums[1] = sums[1].saturating_add(if targets.is_reached(bitmap, stack.tile) { games } else { 0 });
+        }
+    })?;
+    let (games, solved): (Vec<i64>, Vec<i64>) = sums.into_iter().tuples::<(_, _)>().unzip();
+    Ok(df!("target" => stacks.iter().map(|stack| stack.tile).collect_vec(), "games" => games, "solved" => solved)?)
+}
+
+/// One row: the SHA-256 of all bitmaps joined, hands in lexicographic order.
+pub fn digest(dataset: &Dataset, memory: Memory) -> Result<DataFrame, Cause> {
+    let (rules, totals) = (dataset.rules(), dataset.totals());
+    let row_bytes = rules.targets().bitmap_bytes() + size_of::<Tile>() * (rules.hand_size() + 5);
+    let needed = Memory::from_bytes(totals.hands.saturating_mul(row_bytes as u64));
+    if needed > memory {
+        return Err(
+            format!("a digest sorts all bitmaps, in more than the {memory} allowed; pass --memory {needed}").into()
+        );
+    }
+    let keep = |mut batches: Vec<Batch>, batch: &Batch| {
+        batches.push(batch.clone());
+        batches
+    };
+    let batches = dataset.fold(Keep::Bitmaps, Vec::new, keep, |first, rest| first.into_iter().chain(rest).collect())?;
+    let mut hasher = Sha256::new();
+    for (_, bitmap) in batches.iter().flat_map(|batch| rows(batch, rules)).sorted_unstable_by_key(|&(hand, _)| hand) {
+        hasher.update(bitmap);
+    }
+    let sha256 = format!("{:02x}", hasher.finalize().iter().format(""));
+    Ok(df!("hands" => [totals.hands as i64], "pairs" => [totals.pairs as i64], "sha256" => [sha256])?)
+}
+
+fn rows<'a>(batch: &'a Batch, rules: &Rules) -> impl Iterator<Item = (&'a [Tile], &'a [u8])> + use<'a> {
+    batch.tiles.chunks_exact(rules.hand_size()).zip(batch.bitmaps.chunks_exact(rules.targets().bitmap_bytes()))
+}
+
+/// The `length` sums that `add` builds from every hand and its bitmap.
+fn add_up(
+    dataset: &Dataset,
+    length: usize,
+    add: impl Fn(&[Tile], &[u8], &mut [u128]) + Sync,
+) -> Result<Vec<i64>, Cause> {
+    let sums = dataset.fold(
+        Keep::Bitmaps,
+        || vec![0u128; length],
+        |mut sums, batch| {
+            rows(batch, dataset.rules()).for_each(|(hand, bitmap)| add(hand, bitmap, &mut sums));
+            sums
+        },
+        |first, rest| first.iter().zip(rest).map(|(a, b)| a.saturating_add(b)).collect(),
+    )?;
+    let too_large = |_| "a total is past 2^63; use a pool with fewer copies".into();
+    sums.into_iter().map(|sum| i64::try_from(sum).map_err(too_large)).collect()
+}

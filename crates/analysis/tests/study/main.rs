@@ -1,0 +1,4 @@
+//! Study files and their steps.
+
+mod parsing;
+mod steps;

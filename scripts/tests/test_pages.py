@@ -1,0 +1,149 @@
+"""The HTML pages, in real headless Chromium."""
+
+import shutil
+import subprocess
+import warnings
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+HOSTILE = "</title><script>window.ran = 1</script> | *a* [b](javascript:c) &lt; `d`"
+
+STUDY = f"""
+format = 1
+title = '{HOSTILE}'
+question = '{HOSTILE}'
+page = '''
+{{{{ table("cells") }}}}
+
+{{{{ plot("bars") }}}}
+
+<script>window.ran = 1</script>
+
+![far](https://example.invalid/a.png) [trap](javascript:window.ran=1)
+'''
+
+[rules]
+pool = "1-6"
+hand = 3
+targets = "1-20"
+
+[tables.cells]
+sql = '''
+SELECT * FROM (VALUES (9, '{HOSTILE}'), (100000, 'b'), (NULL, 'c'), (-20, 'd'), (-3, 'e')) AS t(number, label)'''
+
+[plots.bars]
+kind = "bars"
+table = "cells"
+x = "label"
+y = "number"
+series = "label"
+caption = '{HOSTILE}'
+
+[findings]
+'{HOSTILE}' = "{{{{ cells[0].label }}}}"
+
+[sources]
+'{HOSTILE}' = '{HOSTILE}'
+
+[[figures]]
+name = '{HOSTILE}'
+table = "cells"
+column = "label"
+row = {{ number = 9 }}
+source = '{HOSTILE}'
+published = '{HOSTILE}'
+"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        reason = "no chromium on PATH, so the HTML pages were not tested in a browser"
+        warnings.warn(reason, stacklevel=1)
+        pytest.skip(reason)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="module")
+def made(reachmap, tmp_path_factory):
+    """A folder with the pages of a hostile study and of a dataset."""
+    folder = tmp_path_factory.mktemp("pages")
+    (folder / "my game.toml").write_text(STUDY)
+    for arguments in (
+        ["analyze", "my game.toml"],
+        ["enumerate", "--pool", "1-12", "--hand", "4", "--targets", "1-200", "--out", "dozen"],
+        ["report", "dozen"],
+    ):
+        subprocess.run([reachmap, *arguments], cwd=folder, check=True, capture_output=True)
+    return folder
+
+
+@pytest.fixture
+def phone(browser):
+    """A narrow page. It must fetch nothing but HTML files, and log no error."""
+    page = browser.new_page(viewport={"width": 360, "height": 740})
+    faults = []
+    page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("pageerror", faults.append)
+    yield page
+    page.close()
+    assert faults == []
+
+
+def luminance(colour):
+    channels = [int(channel) / 255 for channel in colour.removeprefix("rgb(").removesuffix(")").split(",")]
+    linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+
+def test_every_page_fits_a_phone_and_no_plot_cuts_its_text(phone, made, checkout):
+    committed = sorted((checkout / "reports").glob("*.html"))
+    assert len(committed) > 1
+    clipped = """() => [...document.querySelectorAll("svg text")].filter((text) => {
+        const [inner, outer] = [text, text.ownerSVGElement].map((node) => node.getBoundingClientRect());
+        return inner.width > 0 && (inner.left < outer.left - 1 || inner.right > outer.right + 1);
+    }).map((text) => text.textContent)"""
+    for path in [*committed, made / "dozen/report.html"]:
+        phone.goto(path.as_uri())
+        assert phone.evaluate("document.documentElement.scrollWidth") <= 360, path.name
+        assert phone.evaluate(clipped) == [], path.name
+    assert phone.locator("svg").count() == 5
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_text_and_plots_stand_out_from_the_background(phone, made, scheme):
+    phone.emulate_media(color_scheme=scheme)
+    phone.goto((made / "dozen/report.html").as_uri())
+
+    def shade(selector, style):
+        return luminance(phone.locator(selector).first.evaluate(f"node => getComputedStyle(node).{style}"))
+
+    paper = shade("body", "backgroundColor")
+    assert (paper < 0.1) == (scheme == "dark")
+    for ink in shade("td", "color"), shade("th", "color"), shade("svg text", "fill"):
+        assert (max(paper, ink) + 0.05) / (min(paper, ink) + 0.05) >= 4.5
+
+
+def test_a_table_sorts_by_value_by_mouse_and_by_keyboard(phone, made):
+    phone.goto((made / "reports/my game.html").as_uri())
+    cells = phone.locator("table").first.locator("td:first-child")
+    phone.get_by_role("button", name="number").click()
+    assert cells.all_text_contents() == ["-20", "-3", "9", "100,000", ""]
+    phone.keyboard.press("Enter")
+    assert cells.all_text_contents() == ["100,000", "9", "-3", "-20", ""]
+
+
+def test_a_study_s_text_stays_text(phone, made):
+    phone.goto((made / "reports/index.html").as_uri())
+    phone.get_by_role("link", name=HOSTILE).click()
+    assert phone.title().startswith(HOSTILE)
+    assert phone.locator("h1, h1 + p").all_text_contents() == [HOSTILE] * 2
+    assert phone.locator("li").all_text_contents() == [f"{HOSTILE}: {HOSTILE}"] * 2
+    assert phone.locator("table").last.locator("td").all_text_contents() == [HOSTILE] * 4 + ["yes"]
+    assert phone.locator("svg text", has_text=HOSTILE).count() > 0
+    phone.get_by_role("link", name="trap").click()
+    assert phone.evaluate("[window.ran, document.scripts.length, document.images.length]") == [None, 1, 0]
