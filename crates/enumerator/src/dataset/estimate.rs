@@ -81,7 +81,6 @@ impl Job {
         let kernel_needs = match layout.plan.peak_memory(left(self.keep)) {
             Ok(_) => return Ok(left(self.keep)),
             Err(EnumerateError::Memory { needed, .. }) => needed,
-            #[allow(unreachable_patterns)]
             Err(error) => return Err(error.into()),
         };
         let needed = Memory::from_bytes(kernel_needs.bytes().saturating_add(own_memory(layout, self.keep)));
