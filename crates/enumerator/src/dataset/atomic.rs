@@ -81,12 +81,13 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Makes the names in a folder durable. Only Unix has a way to ask.
+/// Makes the names in a folder durable, where the system has a way to ask: Windows and some network disks have none.
 pub(super) fn sync_folder(folder: &Path) -> io::Result<()> {
-    if !cfg!(unix) {
-        return Ok(());
+    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+    match File::open(folder).and_then(|folder| folder.sync_all()) {
+        Err(error) if matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported) => Ok(()),
+        synced => synced.map_err(cannot_write(folder)),
     }
-    File::open(folder).and_then(|folder| folder.sync_all()).map_err(cannot_write(folder))
 }
 
 /// Syncs and renames files in the background, so that workers do not wait for the disk.

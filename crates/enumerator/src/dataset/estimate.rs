@@ -12,8 +12,11 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{fs, io, path};
 
-/// The program's code and stacks, as far as a run touches them.
-const PROCESS_BYTES: u64 = 12_000_000;
+/// The program itself. Most of this is pages of its code, which count as resident although they are shared.
+const PROCESS_BYTES: u64 = 42_000_000;
+
+/// A distinct tile of the pool, in each copy of the rules that is held or read back.
+const BYTES_PER_TILE: u64 = 320;
 
 /// A thread's zstd context, and the compressed copy of a batch of the usual size.
 const THREAD_BYTES: u64 = 3_000_000;
@@ -143,7 +146,9 @@ fn own_memory(layout: &Layout, keep: Keep) -> u64 {
         _ => targets.width() as u64 * TALLY_BYTES_PER_TARGET * TALLIES_PER_THREAD,
     };
     let threads = rayon::current_num_threads().min(layout.plan.parts()) as u64;
-    PROCESS_BYTES + threads * (THREAD_BYTES + per_thread) + layout.header.files() as u64 * BOOKKEEPING_BYTES_PER_FILE
+    let bookkeeping = layout.header.files() as u64 * BOOKKEEPING_BYTES_PER_FILE
+        + layout.header.rules.pool().stacks().len() as u64 * BYTES_PER_TILE;
+    PROCESS_BYTES + threads * (THREAD_BYTES + per_thread) + bookkeeping
 }
 
 fn disk_bytes(layout: &Layout, files: &[usize], bytes_per_row: f64) -> u64 {

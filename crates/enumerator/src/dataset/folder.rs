@@ -28,6 +28,16 @@ fn names_in(folder: &Path) -> BTreeSet<String> {
     entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
 }
 
+fn paths_in(folder: PathBuf, is_wanted: fn(&str) -> bool) -> impl Iterator<Item = PathBuf> {
+    names_in(&folder).into_iter().filter(move |name| is_wanted(name)).map(move |name| folder.join(name))
+}
+
+/// The files that runs are writing, or were when they were killed.
+pub(super) fn unfinished_files(dir: &Path) -> impl Iterator<Item = PathBuf> {
+    let folders = ["", PARTS_FOLDER, SUMMARIES_FOLDER].map(|folder| dir.join(folder));
+    folders.into_iter().flat_map(|folder| paths_in(folder, |name| name.starts_with(PARTIAL_PREFIX)))
+}
+
 /// The Arrow files in a dataset's folder, named as the manifest names them.
 pub(super) fn arrow_files(dir: &Path) -> BTreeSet<String> {
     let listed = |folder| names_in(&dir.join(folder)).into_iter().map(move |name| (folder, name));
@@ -167,7 +177,7 @@ impl<'a> Claim<'a> {
             Takeover::Resume => Ok(()),
             Takeover::DeleteStrays => remove_named(Listing::new(self.dir, self.header).strays),
             Takeover::Replace => {
-                self.remove_in(TABLES_FOLDER, |name| name.ends_with(".parquet"))?;
+                remove(paths_in(self.dir.join(TABLES_FOLDER), |name| name.ends_with(".parquet")))?;
                 remove_named(arrow_files(self.dir))?;
                 // This mark needs no sync: if a power cut takes it, the parts say whose folder it is.
                 let mut file = AtomicFile::create(self.dir.join(MANIFEST))?;
@@ -178,13 +188,7 @@ impl<'a> Claim<'a> {
     }
 
     fn sweep(&self) -> io::Result<()> {
-        let sweep = |folder| self.remove_in(folder, |name| name.starts_with(PARTIAL_PREFIX));
-        ["", PARTS_FOLDER, SUMMARIES_FOLDER].into_iter().try_for_each(sweep)
-    }
-
-    fn remove_in(&self, folder: &str, is_unwanted: impl Fn(&str) -> bool) -> io::Result<()> {
-        let folder = self.dir.join(folder);
-        remove(names_in(&folder).iter().filter(|name| is_unwanted(name)).map(|name| folder.join(name)))
+        remove(unfinished_files(self.dir))
     }
 
     /// Makes the files so far durable, and lists them in the manifest if none is lacking. Returns how many are.
@@ -192,7 +196,7 @@ impl<'a> Claim<'a> {
     /// `known` has the files that the caller wrote or checked. Others' files are read only when all are there.
     pub fn finish(self, mut known: BTreeMap<usize, Entry>) -> Result<usize, DatasetError> {
         let Self { dir, header, .. } = self;
-        let folders = [PARTS_FOLDER, SUMMARIES_FOLDER].map(|folder| dir.join(folder));
+        let folders = [PARTS_FOLDER, SUMMARIES_FOLDER, ".."].map(|folder| dir.join(folder));
         folders.iter().filter(|folder| folder.is_dir()).try_for_each(|folder| sync_folder(folder))?;
         let listing = Listing::new(dir, header);
         let mut lacking = listing.missing.len();

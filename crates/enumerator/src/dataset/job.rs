@@ -1,7 +1,7 @@
 //! Writing a dataset, or whatever a folder still lacks of it.
 
 use super::atomic::Committer;
-use super::folder::{Claim, Takeover};
+use super::folder::{Claim, Takeover, unfinished_files};
 use super::layout::Layout;
 use super::manifest::Manifest;
 use super::sink::Writer;
@@ -67,7 +67,9 @@ impl Job {
         let outcome = |totals, missing| Outcome { rules: self.rules.clone(), totals, written, kept, missing };
 
         let is_listed = |manifest: Manifest| manifest.files.iter().eq(entries.values());
-        if takeover == Takeover::Resume && kept == header.files() && Manifest::read(dir).is_ok_and(is_listed) {
+        let is_whole =
+            takeover == Takeover::Resume && kept == header.files() && Manifest::read(dir).is_ok_and(is_listed);
+        if is_whole && unfinished_files(dir).next().is_none() {
             return Ok(outcome(header.totals(entries.values()), 0));
         }
 

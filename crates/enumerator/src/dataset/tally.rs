@@ -86,21 +86,26 @@ impl TargetTally {
         for (row, &deals) in deals.iter().enumerate() {
             starts_by_deals.entry(deals).or_default().push(row * self.bitmap_bytes + self.first_bit / 8);
         }
-        for (deals, starts) in starts_by_deals {
-            starts.chunks(u8::MAX.into()).for_each(|starts| self.add_alike(bitmaps, starts, deals));
-        }
+        starts_by_deals.into_iter().for_each(|(deals, starts)| self.add_alike(bitmaps, &starts, deals));
     }
 
     fn add_alike(&mut self, bitmaps: &[u8], starts: &[usize], deals_each: u64) {
         let strips = self.hands.chunks_exact_mut(STRIP_BITS).zip(self.deals.chunks_exact_mut(STRIP_BITS));
         for (strip, (hands, deals)) in strips.enumerate() {
-            let counters = count_strip(&bitmaps[strip * STRIP_BYTES..], starts);
-            for (bit, words) in counters.iter().enumerate().filter(|(_, words)| **words != [0; STRIP_WORDS]) {
-                for (byte, count) in words.iter().flat_map(|word| word.to_le_bytes()).map(u64::from).enumerate() {
-                    let target = byte * 8 + bit;
-                    hands[target] += count;
-                    deals[target] = deals[target].saturating_add(count.saturating_mul(deals_each));
-                }
+            let mut counts = [[0u32; STRIP_BYTES]; 8];
+            for starts in starts.chunks(u8::MAX.into()) {
+                let words = count_strip(&bitmaps[strip * STRIP_BYTES..], starts).map(|words| words.map(u64::to_le));
+                let more = bytemuck::cast::<_, [u8; STRIP_BITS]>(words);
+                counts.as_flattened_mut().iter_mut().zip(more).for_each(|(count, more)| *count += u32::from(more));
+            }
+            // Most of a wide range is out of reach, and its totals are best left untouched.
+            if counts == [[0; STRIP_BYTES]; 8] {
+                continue;
+            }
+            for (target, (hands, deals)) in hands.iter_mut().zip(deals).enumerate() {
+                let count = u64::from(counts[target % 8][target / 8]);
+                *hands += count;
+                *deals = deals.saturating_add(count.saturating_mul(deals_each));
             }
         }
     }
