@@ -1,10 +1,75 @@
 //! `reachmap check`.
 
 use crate::Answer;
+use crate::audit::FileFlags;
+use crate::enumerate::ResourceFlags;
+use crate::print::{Origin, OutputFlags};
+use crate::rule_flags::ArithmeticFlags;
+use crate::rule_sets::RuleSets;
+use anyhow::Context;
+use reachmap_analysis::audit::Audit;
+use reachmap_enumerator::rules::Hand;
 
+const EXAMPLES: &str = "\
+Examples:
+  reachmap check 3 3 8 8 --target 24 --answer '8/(3-8/3)'
+  reachmap check 7 8 32 100 --target 24 --answer '7×8=56, 56−32=24' --study countdown
+  reachmap check --file answers.csv --output graded.csv
+  reachmap check --file rollouts.jsonl --nums-column puzzle.tiles --target 24 --answer-column response
+  my-trainer | reachmap check --file -
+
+With no study, a step may be any rational number, and a leading minus is accepted.
+Exit status: 0 every answer is right, 1 not every answer is, 2 bad input or a bad row.";
+
+/// Grade an answer exactly, or every answer in a file, and say why it is wrong
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The hand, such as 3 3 8 8 or 3,3,8,8
+    #[arg(value_name = "TILE", required_unless_present = "file", conflicts_with = "file")]
+    tiles: Vec<String>,
+    /// The target [default: the study's, if it has only one]
+    #[arg(long, value_name = "T", allow_negative_numbers = true)]
+    target: Option<i64>,
+    /// An expression, a list of steps, or a text that has one between <answer> and </answer>
+    #[arg(
+        long,
+        value_name = "TEXT",
+        allow_hyphen_values = true,
+        required_unless_present = "file",
+        conflicts_with = "file"
+    )]
+    answer: Option<String>,
+    /// A built-in study or a study file, with :SET for one of its rule sets; flags override it
+    #[arg(long)]
+    study: Option<String>,
+    #[command(flatten)]
+    file: FileFlags,
+    /// The column of answers [default: answer]
+    #[arg(long, value_name = "NAME", requires = "file")]
+    answer_column: Option<String>,
+    /// Solve each row's puzzle too, to tell a wrong answer from a puzzle that has none
+    #[arg(long, requires = "file")]
+    solve: bool,
+    #[command(flatten)]
+    resources: ResourceFlags,
+    #[command(flatten)]
+    arithmetic: ArithmeticFlags,
+    #[command(flatten)]
+    output: OutputFlags,
+}
 
-pub fn run(_: Args) -> anyhow::Result<Answer> {
-    anyhow::bail!("not built yet")
+pub fn run(args: Args) -> anyhow::Result<Answer> {
+    let RuleSets { sets: rule_sets, lone_target } = RuleSets::new(&args.arithmetic, args.study.as_deref())?;
+    let target = args.target.or(lone_target);
+    let memory = args.resources.apply()?;
+    let audit = Audit { rule_sets, solves: args.solve, grades: true, has_leading_minus: args.study.is_none(), memory };
+    if args.file.is_given() {
+        return args.file.audit(&audit, target, args.answer_column, &args.output);
+    }
+    let hand: Hand = args.tiles.join(" ").parse()?;
+    let target = target.context("no target is given; set one, such as --target 24")?;
+    let (row, is_right) = audit.grade_one(&hand, target, &args.answer.unwrap_or_default())?;
+    args.output.print(&row, &Origin::new(&audit))?;
+    Ok(is_right.into())
 }

@@ -1,6 +1,7 @@
 //! The `reachmap` command. Each file here parses one command's arguments, calls the libraries and prints.
 
 mod analyze;
+mod audit;
 mod check;
 mod digits;
 mod enumerate;
@@ -13,6 +14,7 @@ mod query;
 mod rendezvous;
 mod report;
 mod rule_flags;
+mod rule_sets;
 mod solve;
 mod studies;
 mod verify;
