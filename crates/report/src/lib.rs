@@ -3,3 +3,4 @@
 pub mod output;
 pub mod pages;
 pub mod plots;
+pub mod puzzle_set;

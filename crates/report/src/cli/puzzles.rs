@@ -1,10 +1,142 @@
 //! `reachmap puzzles`.
 
-use crate::Answer;
+use crate::enumerate::ResourceFlags;
+use crate::print::{self, Origin, OutputFlags};
+use crate::rule_flags::{ArithmeticFlags, PoolFlags};
+use crate::{Answer, progress};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use polars::prelude::Column;
+use reachmap_analysis::puzzles::{self, Balance, Grade, Puzzle, Request, SplitBy};
+use reachmap_analysis::study::Study;
+use reachmap_enumerator::dataset::Progress;
+use reachmap_enumerator::rules::{MAX_HAND, RuleSpec, TargetRange};
+use reachmap_report::puzzle_set::{Extras, Folder};
+use std::path::PathBuf;
 
+const EXAMPLES: &str = "\
+Examples:
+  reachmap puzzles twenty-four --count 10 --seed 1
+  reachmap puzzles countdown --quota 2:25-100 --count 365 --seed 2030 --out year --csv --worksheet
+  reachmap puzzles --pool 1-100x4 --hand 3-4 --targets 1-100 --count 100000 --seed 7 --test 0.1 --out set
+  reachmap puzzles countdown --balance grade --unsolvable 0.1 --count 100 --seed 3 --out quiz
+
+The same rules and seed give the same puzzles on any machine, and a larger --count extends a smaller one.";
+
+/// Draw a set of distinct, solvable puzzles, each with a checked answer and its difficulty
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A built-in study or a study file, with :SET for one of its rule sets; flags override it
+    study: Option<String>,
+    /// The number of puzzles, unsolvable ones included
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    count: u64,
+    /// The seed
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// The folder for puzzles.parquet; without it, the puzzles are printed
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Write a CSV file beside each Parquet file
+    #[arg(long, requires = "out")]
+    csv: bool,
+    /// Write worksheet.html, a page to print with its answer key
+    #[arg(long, requires = "out")]
+    worksheet: bool,
+    /// Split into train.parquet and test.parquet, with about this share for testing, such as 0.1
+    #[arg(long, value_name = "SHARE")]
+    test: Option<f64>,
+    /// What train and test never share [default: hand]
+    #[arg(long, requires = "test", value_parser = either(("hand", SplitBy::Hand), ("target", SplitBy::Target)))]
+    split_by: Option<SplitBy>,
+    /// Keep only these grades: any of easy, medium and hard, between commas
+    #[arg(long, value_name = "GRADES", value_delimiter = ',')]
+    grade: Vec<Grade>,
+    /// Keep only puzzles whose shortest solution has this many tiles, such as 6, 4-6 or 3,5
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = sizes)]
+    fewest_tiles: Vec<TargetRange>,
+    /// Draw equally many puzzles for each value of this column
+    #[arg(long, value_parser = either(("grade", Balance::Grade), ("fewest-tiles", Balance::FewestTiles)))]
+    balance: Option<Balance>,
+    /// The share of the puzzles that are proven unsolvable, even with fractions, such as 0.1
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
+    unsolvable: f64,
+    #[command(flatten)]
+    resources: ResourceFlags,
+    #[command(flatten)]
+    pool: PoolFlags,
+    /// The number of tiles in a hand, or a range such as 3-4 to mix sizes evenly
+    #[arg(long, value_name = "N", value_parser = sizes)]
+    hand: Option<TargetRange>,
+    /// The targets, both ends included, such as 24, 100-999 or -20..20
+    #[arg(long, alias = "target", value_name = "RANGE", allow_hyphen_values = true)]
+    targets: Option<TargetRange>,
+    #[command(flatten)]
+    arithmetic: ArithmeticFlags,
+    #[command(flatten)]
+    output: OutputFlags,
+}
 
-pub fn run(_: Args) -> anyhow::Result<Answer> {
-    anyhow::bail!("not built yet")
+fn either<T: Copy + Send + Sync + 'static>(
+    first: (&'static str, T),
+    second: (&'static str, T),
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new([first.0, second.0]).map(move |word| if word == first.0 { first.1 } else { second.1 })
+}
+
+/// Reads numbers of tiles, which are written as targets are.
+fn sizes(text: &str) -> Result<TargetRange, String> {
+    let sizes = text.parse::<TargetRange>().ok().filter(|sizes| sizes.low() >= 1 && sizes.high() <= MAX_HAND as i64);
+    sizes.ok_or_else(|| format!("write a number from 1 to {MAX_HAND} or a rising range, such as 4 or 3-4"))
+}
+
+impl Args {
+    fn request(&self) -> anyhow::Result<Request> {
+        let mut spec = RuleSpec { targets: self.targets, ..self.pool.spec(&self.arithmetic) };
+        if let Some(name) = &self.study {
+            spec = spec.or(&Study::load(name)?.selected()?.spec);
+        }
+        let sizes = self.hand.map_or(vec![spec.hand], |sizes| sizes.iter().map(|size| Some(size as usize)).collect());
+        Ok(Request {
+            rules: sizes.into_iter().map(|hand| RuleSpec { hand, ..spec.clone() }.rules()).collect::<Result<_, _>>()?,
+            count: self.count,
+            seed: self.seed,
+            grades: self.grade.clone(),
+            fewest_tiles: self.fewest_tiles.iter().flat_map(|sizes| sizes.iter()).map(|size| size as usize).collect(),
+            balance: self.balance,
+            unsolvable: self.unsolvable,
+            test: self.test.map(|share| (share, self.split_by.unwrap_or_default())),
+            memory: self.resources.apply()?,
+        })
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<Answer> {
+    let request = args.request()?;
+    let extras = Extras { csv: args.csv, worksheet: args.worksheet };
+    let folder = args.out.as_deref().map(|dir| Folder::open(dir, &request, extras, args.output.force)).transpose()?;
+    let mut printer = args.output.open(&Origin::new(&request))?;
+    let puzzles = draw(&request)?;
+    if request.test.is_some() && puzzles.iter().all(|puzzle| request.is_test(puzzle) == request.is_test(&puzzles[0])) {
+        print::note("note: every puzzle fell on one side of the split; raise --count, or bring --test nearer 0.5");
+    }
+    let frame = match folder {
+        Some(folder) => folder.write(&puzzles)?,
+        None => {
+            let mut frame = puzzles::frame(&Vec::from_iter(&puzzles));
+            if request.test.is_some() {
+                let side = |puzzle| if request.is_test(puzzle) { "test" } else { "train" };
+                frame.with_column(Column::new("split".into(), Vec::from_iter(puzzles.iter().map(side))))?;
+            }
+            frame
+        }
+    };
+    printer.push(&frame)?;
+    printer.finish()?;
+    Ok(Answer::Yes)
+}
+
+fn draw(request: &Request) -> anyhow::Result<Vec<Puzzle>> {
+    let bar = progress::Bar::new("puzzles");
+    Ok(request.draw(|done| bar.show(Progress { done, total: request.count }))?)
 }

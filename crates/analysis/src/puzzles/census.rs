@@ -1,0 +1,37 @@
+//! How many solvable puzzles a game has, where the enumerator can say so quickly.
+
+use reachmap_enumerator::enumerate::{Batch, EnumerateError, PartSink, Plan};
+use reachmap_enumerator::memory::Memory;
+use reachmap_enumerator::rules::Rules;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+struct Counter<'a>(&'a AtomicU64);
+
+impl PartSink for Counter<'_> {
+    type Error = EnumerateError;
+
+    fn push(&mut self, batch: Batch) -> Result<(), EnumerateError> {
+        self.0.fetch_add(batch.counts.iter().sum::<i64>() as u64, Relaxed);
+        Ok(())
+    }
+
+    fn finish(self) -> Result<(), EnumerateError> {
+        Ok(())
+    }
+}
+
+/// The number of solvable puzzles, if there are fewer hands than the `wanted` puzzles: counting then costs less than
+/// drawing. Otherwise nothing, and a draw that runs out finds the number itself.
+pub(super) fn solvable_puzzles(games: &[Rules], wanted: u64, memory: Memory) -> Option<u64> {
+    let plans: Vec<_> = games.iter().map(|rules| Plan::new(rules).ok()).collect::<Option<_>>()?;
+    let is_quick =
+        |plan: &Plan| plan.hands() <= wanted.min(if plan.rules().hand_size() <= 4 { 10_000_000 } else { 500_000 });
+    if !plans.iter().all(is_quick) {
+        return None;
+    }
+    let pairs = AtomicU64::new(0);
+    for plan in &plans {
+        plan.run(&Vec::from_iter(0..plan.parts()), memory, |_| Ok(Counter(&pairs))).ok()?;
+    }
+    Some(pairs.into_inner())
+}

@@ -1,0 +1,165 @@
+//! Mixes streams of puzzles into one set. Each place is filled without regard to the count, so a larger set extends
+//! a smaller one.
+
+use super::chance::{self, Purpose, Rota, Seed};
+use super::maker::Kind;
+use super::stream::Stream;
+use super::{Balance, Grade, MAX_COUNT, Puzzle, PuzzleError, Request, Solved, census, patience};
+use itertools::Itertools;
+use std::collections::{BTreeMap, VecDeque};
+
+/// A balanced set covers the classes that hold at least one in a hundred of this many puzzles, unless it names its own.
+const SAMPLE: usize = 500;
+
+/// With no more puzzles than this in a game, those that pass a filter are counted by drawing them all.
+const DRAWN_CENSUS: u64 = 100_000;
+
+/// The puzzles of one kind that pass the filters, with the hand sizes taking turns.
+struct Source<'a> {
+    request: &'a Request,
+    kind: Kind,
+    streams: Vec<Stream<'a>>,
+    sizes: Rota,
+    /// Puzzles that wait for their class to have its turn. Without balance there is one class.
+    waiting: BTreeMap<usize, VecDeque<Puzzle>>,
+    given: BTreeMap<usize, u64>,
+}
+
+impl<'a> Source<'a> {
+    fn new(request: &'a Request, kind: Kind) -> Result<Self, PuzzleError> {
+        let seed = Seed(request.seed);
+        let streams = request.rules.iter().map(|rules| Stream::new(rules, kind, seed, request.memory)).try_collect()?;
+        let sizes = Rota::new(0..request.rules.len(), seed.about(Purpose::Sizes, &[kind as i64]));
+        Ok(Self { request, kind, streams, sizes, waiting: BTreeMap::new(), given: BTreeMap::new() })
+    }
+
+    /// Draws one puzzle, and keeps it if it passes the filters. Returns whether there was one.
+    fn draw(&mut self) -> Result<bool, PuzzleError> {
+        while let Some(size) = self.sizes.turn() {
+            let Some(puzzle) = self.streams[size].next()? else {
+                self.sizes.retire(size);
+                continue;
+            };
+            if puzzle.solved.as_ref().is_none_or(|solved| self.request.admits(solved)) {
+                let class = puzzle.solved.as_ref().map_or(0, |solved| self.request.class(solved));
+                let queue = self.waiting.entry(class).or_default();
+                // No set needs more of one class than its count.
+                queue.extend((queue.len() < SAMPLE.max(self.request.count as usize)).then_some(puzzle));
+            }
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    fn patience(&self) -> usize {
+        self.request.rules.iter().map(|rules| patience(rules.hand_size())).min().unwrap_or(0)
+    }
+
+    fn next(&mut self, class: usize) -> Result<Puzzle, PuzzleError> {
+        let mut is_exhausted = false;
+        for _ in 0..self.patience() {
+            if let Some(puzzle) = self.waiting.get_mut(&class).and_then(VecDeque::pop_front) {
+                *self.given.entry(class).or_default() += 1;
+                return Ok(puzzle);
+            }
+            is_exhausted = !self.draw()?;
+            if is_exhausted {
+                break;
+            }
+        }
+        let (count, what) = (self.given.get(&class).copied().unwrap_or(0), self.describe(class));
+        let is_proven = is_exhausted && !self.streams.iter().any(|stream| stream.gave_up);
+        Err(if is_proven { PuzzleError::TooFew { count, what } } else { PuzzleError::TooRare { count, what } })
+    }
+
+    /// The classes that take turns.
+    fn classes(&mut self) -> Result<Vec<usize>, PuzzleError> {
+        let Request { grades, fewest_tiles, balance, .. } = self.request;
+        match balance {
+            None => return Ok(vec![0]),
+            Some(Balance::Grade) if !grades.is_empty() => {
+                return Ok(grades.iter().map(|&grade| grade as usize).sorted().dedup().collect());
+            }
+            Some(Balance::FewestTiles) if !fewest_tiles.is_empty() => {
+                return Ok(fewest_tiles.iter().copied().sorted().dedup().collect());
+            }
+            Some(_) => {}
+        }
+        let held = |source: &Self| source.waiting.values().map(VecDeque::len).sum::<usize>();
+        for _ in 0..self.patience() {
+            if held(self) == SAMPLE || !self.draw()? {
+                break;
+            }
+        }
+        let common = self.waiting.iter().filter(|(_, queue)| 100 * queue.len() >= held(self));
+        Ok(common.map(|(&class, _)| class).collect())
+    }
+
+    fn describe(&self, class: usize) -> String {
+        if self.kind == Kind::Unsolvable {
+            return "puzzles that are unsolvable even with fractions".into();
+        }
+        let (mut grades, mut fewest) = (self.request.grades.clone(), self.request.fewest_tiles.clone());
+        match self.request.balance {
+            _ if self.waiting.is_empty() => {}
+            Some(Balance::Grade) => grades = vec![Grade::ALL[class]],
+            Some(Balance::FewestTiles) => fewest = vec![class],
+            None => {}
+        }
+        let grades = if grades.is_empty() { "solvable".into() } else { grades.iter().join(" or ") };
+        let fewest =
+            if fewest.is_empty() { String::new() } else { format!(" that need {} tiles", fewest.iter().join(" or ")) };
+        format!("{grades} puzzles{fewest}")
+    }
+}
+
+impl Request {
+    fn admits(&self, solved: &Solved) -> bool {
+        (self.grades.is_empty() || self.grades.contains(&solved.grade))
+            && (self.fewest_tiles.is_empty() || self.fewest_tiles.contains(&solved.fewest_tiles))
+    }
+
+    fn class(&self, solved: &Solved) -> usize {
+        match self.balance {
+            None => 0,
+            Some(Balance::Grade) => solved.grade as usize,
+            Some(Balance::FewestTiles) => solved.fewest_tiles,
+        }
+    }
+
+    /// Refuses a count that is known to be too large before any puzzle is drawn.
+    fn admit_count(&self) -> Result<(), PuzzleError> {
+        let solvable = self.count.saturating_sub((self.count as f64 * self.unsolvable).ceil() as u64);
+        let is_selective = self.balance.is_some() || !self.grades.is_empty() || !self.fewest_tiles.is_empty();
+        match census::solvable_puzzles(&self.rules, solvable, self.memory) {
+            Some(count) if count < solvable && is_selective && count <= DRAWN_CENSUS && self.count <= MAX_COUNT => {
+                Ok(())
+            }
+            Some(count) if count < solvable => Err(PuzzleError::TooFew { count, what: "solvable puzzles".into() }),
+            _ if self.count > MAX_COUNT => {
+                Err(PuzzleError::Request(format!("a set has at most {MAX_COUNT} puzzles; lower --count")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Draws the set, telling `progress` how many puzzles it has so far.
+    pub fn draw(&self, progress: impl Fn(u64)) -> Result<Vec<Puzzle>, PuzzleError> {
+        self.validate()?;
+        let seed = Seed(self.seed);
+        let (mut solvable, mut unsolvable) = (Source::new(self, Kind::Solvable)?, Source::new(self, Kind::Unsolvable)?);
+        self.admit_count()?;
+        let mut classes = Rota::new(solvable.classes()?, seed.about(Purpose::Classes, &[]));
+        let mut unsolvable_places = chance::places(self.unsolvable, seed.about(Purpose::Unsolvable, &[])).peekable();
+        let fill = |place| {
+            if place < 1000 || place % 100 == 0 {
+                progress(place);
+            }
+            match unsolvable_places.next_if_eq(&place) {
+                Some(_) => unsolvable.next(0),
+                None => solvable.next(classes.turn().unwrap_or(0)),
+            }
+        };
+        (0..self.count).map(fill).collect()
+    }
+}
