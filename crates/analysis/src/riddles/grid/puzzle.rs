@@ -47,6 +47,15 @@ pub struct Puzzle {
 }
 
 impl Puzzle {
+    /// Its name on one line, with its provenance unless the name already says it.
+    pub fn title(&self) -> Option<String> {
+        let title = match (&self.name, &self.provenance) {
+            (Some(name), Some(provenance)) if !name.contains(provenance) => format!("{name} ({provenance})"),
+            (name, provenance) => name.as_ref().or(provenance.as_ref())?.clone(),
+        };
+        Some(title.split_whitespace().join(" "))
+    }
+
     /// The rows, from the top.
     pub fn rows(&self) -> &[Line] {
         &self.lines[..self.lines.len() - COLUMNS]
@@ -70,11 +79,10 @@ impl Puzzle {
 }
 
 impl fmt::Display for Puzzle {
-    /// Its name, its provenance unless the name says it, and its rules.
+    /// Its title and its rules.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_said = |provenance: &&String| self.name.as_ref().is_some_and(|name| name.contains(*provenance));
-        for words in self.name.iter().chain(self.provenance.iter().filter(|provenance| !is_said(provenance))) {
-            write!(f, "{}; ", words.split_whitespace().format(" "))?;
+        if let Some(title) = self.title() {
+            write!(f, "{title}; ")?;
         }
         self.poker.fmt(f)
     }

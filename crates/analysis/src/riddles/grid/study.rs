@@ -21,9 +21,6 @@ struct WrittenSettings {
     puzzle: WrittenPuzzle,
     #[serde(default)]
     variants: IndexMap<String, Variant>,
-    /// Lists of cells to look up in the solution.
-    #[serde(default)]
-    cells: IndexMap<String, Vec<String>>,
     anagram: Option<Anagram>,
 }
 
@@ -55,7 +52,6 @@ struct Anagram {
 pub struct Settings {
     puzzle: Puzzle,
     variants: Vec<(String, Puzzle)>,
-    cells: IndexMap<String, Vec<String>>,
     anagram: Option<Anagram>,
 }
 
@@ -90,11 +86,11 @@ impl Variant {
 
 impl Settings {
     pub(in crate::riddles) fn read(source: Source) -> Result<Self, RiddleError> {
-        let WrittenSettings { puzzle, variants, cells, anagram } = source.parse()?;
+        let WrittenSettings { puzzle, variants, anagram } = source.parse()?;
         let puzzle = puzzle.check(source)?;
         let variants =
             variants.into_iter().map(|(name, variant)| variant.apply(&puzzle, source).map(|changed| (name, changed)));
-        Ok(Self { variants: variants.try_collect()?, puzzle, cells, anagram })
+        Ok(Self { variants: variants.try_collect()?, puzzle, anagram })
     }
 
     /// The puzzle.
@@ -109,19 +105,12 @@ impl Settings {
             return Err(RiddleError::Invalid("no solution was found; a study needs a puzzle that has one".into()));
         };
         let cells = puzzle.cells().map(|(name, row, column)| (name, grid.0[row][column])).collect_vec();
-        let card_at = |cell: &str| cells.iter().find(|(name, _)| name == cell).map(|(_, card)| card.to_string());
-        let listed =
-            self.cells.iter().flat_map(|(list, cells)| cells.iter().map(move |cell| (list, cell))).collect_vec();
 
         let mut tables = vec![
             ("solution", frame!((name, card) in cells; "cell" => name.as_str(), "card" => card.to_string())?),
             ("rounds", self.rounds(grid)?),
             ("variants", self.variant_table(&solutions)?),
             ("clues", puzzle.clue_table(DEFAULT_STEPS)?),
-            (
-                "listed",
-                frame!((list, cell) in listed; "list" => list.as_str(), "cell" => cell.as_str(), "card" => card_at(cell))?,
-            ),
         ];
         if let Some(anagram) = &self.anagram {
             tables.extend(anagram.tables(&cells)?);

@@ -12,8 +12,8 @@ use serde::Deserialize;
 use std::fmt;
 use std::num::NonZeroU32;
 
-/// The most troopers in a study's landing, whose every stop goes into a table.
-const MAX_LISTED: usize = 50;
+/// The most troopers in a study's landing, whose every stop is listed and drawn.
+const MAX_LISTED: usize = 24;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -73,10 +73,14 @@ fn rounded(value: f64) -> f64 {
 impl Settings {
     pub(in crate::riddles) fn read(source: Source) -> Result<Self, RiddleError> {
         let WrittenSettings { landings, schedules, random } = source.parse()?;
-        let check = |(name, WrittenLanding { strategy, trooper }): (String, _)| match trooper.len() {
-            ..=MAX_LISTED => Ok((name, strategy, Landing::check(trooper, source)?)),
-            count => {
-                Err(RiddleError::Invalid(format!("`{name}` has {count} troopers; a study takes at most {MAX_LISTED}")))
+        let check = |(name, WrittenLanding { strategy, trooper }): (String, _)| {
+            // The name becomes that of a drawing's file.
+            if !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)) {
+                Err(RiddleError::Invalid(format!("`{name}` cannot name a landing; use letters, digits, - and _")))
+            } else if trooper.len() > MAX_LISTED {
+                Err(RiddleError::Invalid(format!("`{name}` has too many troopers to draw; give at most {MAX_LISTED}")))
+            } else {
+                Ok((name, strategy, Landing::check(trooper, source)?))
             }
         };
         Ok(Self { landings: landings.into_iter().map(check).try_collect()?, schedules, random })

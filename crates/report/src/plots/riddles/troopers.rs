@@ -1,0 +1,143 @@
+//! Maps of the paratroopers' tours and walks.
+
+use super::{label, texts};
+use crate::plots::{Area, INK, PALETTE, Plot, PlotError, WIDTH, canvas};
+use itertools::{Itertools, izip};
+use plotters::prelude::*;
+use polars::prelude::DataFrame;
+
+/// The most tours side by side.
+const TOURS_ACROSS: usize = 3;
+
+/// The pixels between the outermost points and a map's edge, which leave room for labels.
+const MARGIN: f64 = 26.0;
+
+type Point = [f64; 2];
+
+/// A part of the plane, at one scale in both directions.
+struct Map {
+    centre: Point,
+    /// Pixels to one unit.
+    scale: f64,
+    size: [f64; 2],
+}
+
+impl Map {
+    /// The closest view of `points` that is `width` pixels wide and at most `tallest` high.
+    fn around(points: &[Point], width: u32, tallest: u32) -> Self {
+        let ends = [0, 1].map(|axis| points.iter().map(|point| point[axis]).minmax().into_option().unwrap_or_default());
+        let [across, up] = ends.map(|(low, high)| high - low);
+        let scale = ((f64::from(width) - 2.0 * MARGIN) / across).min((f64::from(tallest) - 2.0 * MARGIN) / up);
+        let scale = if scale.is_finite() { scale } else { MARGIN };
+        let size = [width.into(), (up * scale + 2.0 * MARGIN).round()];
+        Self { centre: ends.map(|(low, high)| low.midpoint(high)), scale, size }
+    }
+
+    fn pixel(&self, point: Point) -> (i32, i32) {
+        let [x, y] = [0, 1].map(|axis| (point[axis] - self.centre[axis]) * self.scale);
+        ((self.size[0] / 2.0 + x).round() as i32, (self.size[1] / 2.0 - y).round() as i32)
+    }
+
+    /// The side of the graph paper's squares: the least power of ten that can be seen.
+    fn square(&self) -> f64 {
+        10f64.powi((7.0 / self.scale).log10().ceil() as i32)
+    }
+
+    fn draw_paper(&self, area: &Area) -> Result<(), PlotError> {
+        let [right, bottom] = self.size.map(|side| side as i32 - 3);
+        for axis in 0..2 {
+            let reach = (self.size[axis] / 2.0 - 3.0) / self.scale;
+            let [low, high] = [-reach, reach].map(|offset| (self.centre[axis] + offset) / self.square());
+            for line in low.ceil() as i64..=high.floor() as i64 {
+                let (x, y) = self.pixel([line as f64 * self.square(); 2]);
+                let ends = if axis == 0 { [(x, 3), (x, bottom)] } else { [(3, y), (right, y)] };
+                area.draw(&PathElement::new(ends, INK.mix(0.13)))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn draw_start(&self, area: &Area, point: Point, colour: RGBColor) -> Result<(), PlotError> {
+        let (x, y) = self.pixel(point);
+        Ok(area.draw(&Rectangle::new([(x - 5, y - 5), (x + 5, y + 5)], colour.filled()))?)
+    }
+
+    fn draw_ring(&self, area: &Area, point: Point) -> Result<(), PlotError> {
+        Ok(area.draw(&Circle::new(self.pixel(point), 10, INK.stroke_width(2)))?)
+    }
+}
+
+fn points(table: &DataFrame, x: &str, y: &str) -> Result<Vec<Point>, PlotError> {
+    let (x, y) = (table.column(x)?.f64()?, table.column(y)?.f64()?);
+    Ok(x.iter().zip(y.iter()).map(|(x, y)| [x, y].map(Option::unwrap_or_default)).collect())
+}
+
+/// Draws each landing from its own rows of `table`, as the plot `KIND-LANDING`.
+fn each_landing(
+    kind: &str,
+    table: &DataFrame,
+    draw: impl Fn(&DataFrame) -> Result<(String, String), PlotError>,
+) -> Result<Vec<Plot>, PlotError> {
+    let mut first_row = 0;
+    let plot = |(rows, landing): (usize, &str)| {
+        let (caption, svg) = draw(&table.slice(first_row, rows))?;
+        first_row += rows as i64;
+        Ok(Plot { name: format!("{kind}-{landing}"), caption, svg })
+    };
+    texts(table, "landing")?.into_iter().dedup_with_count().map(plot).collect()
+}
+
+/// One small map a trooper, all of the same ground.
+pub fn tours(table: &DataFrame) -> Result<Vec<Plot>, PlotError> {
+    const HEADING: u32 = 22;
+    each_landing("tours", table, |rows| {
+        let places = points(rows, "x", "y")?;
+        let stops = izip!(rows.column("trooper")?.i64()?.iter(), &places, rows.column("is_meeting")?.bool()?.iter());
+        let stops = stops.collect_vec();
+        let tours = stops.chunk_by(|a, b| a.0 == b.0).collect_vec();
+        let across = tours.len().min(TOURS_ACROSS);
+        let map = Map::around(&places, WIDTH / across as u32, 280);
+        let down = tours.len().div_ceil(across);
+        let svg = canvas(down as u32 * (map.size[1] as u32 + HEADING), |area| {
+            for (number, panel, tour, &colour) in izip!(1.., area.split_evenly((down, across)), &tours, PALETTE.iter().cycle()) {
+                label(&panel, &format!("trooper {number}"), (map.size[0] as i32 / 2, 11), 18, colour)?;
+                let panel = panel.margin(HEADING, 0, 0, 0);
+                map.draw_paper(&panel)?;
+                let legs = tour.iter().map(|stop| *stop.1).collect_vec().into_iter().circular_tuple_windows();
+                let path = legs.flat_map(|(from, to)| [from, [to[0], from[1]], to]).map(|point| map.pixel(point));
+                panel.draw(&PathElement::new(path.dedup().collect_vec(), colour.mix(0.7).stroke_width(2)))?;
+                for &(_, &point, is_meeting) in *tour {
+                    panel.draw(&Circle::new(map.pixel(point), 4, colour.filled()))?;
+                    if is_meeting == Some(true) {
+                        map.draw_ring(&panel, point)?;
+                    }
+                }
+                map.draw_start(&panel, *tour[tour.len() - 1].1, colour)?;
+            }
+            Ok(())
+        })?;
+        let key = "Each trooper's lap: its start is a square, its other stops are dots, and the meeting point is ringed.";
+        Ok((format!("{key} The paper's squares have side {}.", map.square()), svg))
+    })
+}
+
+/// One map of everyone's straight walk.
+pub fn walks(table: &DataFrame) -> Result<Vec<Plot>, PlotError> {
+    each_landing("walks", table, |rows| {
+        let (starts, aims, wakes) = (points(rows, "x", "y")?, points(rows, "aim_x", "aim_y")?, texts(rows, "wakes")?);
+        let map = Map::around(&[&starts[..], &aims].concat(), WIDTH - 40, 340);
+        let svg = canvas(map.size[1] as u32, |area| {
+            let area = &area.margin(0, 0, 20, 20);
+            map.draw_paper(area)?;
+            for (&start, &aim, wakes, &colour) in izip!(&starts, &aims, &wakes, PALETTE.iter().cycle()) {
+                area.draw(&PathElement::new([map.pixel(start), map.pixel(aim)], colour.stroke_width(2)))?;
+                map.draw_start(area, start, colour)?;
+                let (x, y) = map.pixel(start);
+                label(area, &format!("wakes {wakes}"), (x, y + if start[1] < aim[1] { 17 } else { -19 }), 17, colour)?;
+            }
+            aims.iter().unique_by(|&&aim| map.pixel(aim)).try_for_each(|&aim| map.draw_ring(area, aim))
+        })?;
+        let key = "Each trooper walks from its square to the ringed point that its own snapshot gives.";
+        Ok((format!("{key} The paper's squares have side {}.", map.square()), svg))
+    })
+}
