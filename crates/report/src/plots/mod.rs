@@ -3,6 +3,7 @@
 mod axes;
 pub mod chart;
 pub mod overview;
+pub mod riddles;
 
 use plotters::coord::Shift;
 use plotters::prelude::*;

@@ -99,7 +99,9 @@ pub fn tours(table: &DataFrame) -> Result<Vec<Plot>, PlotError> {
         let map = Map::around(&places, WIDTH / across as u32, 280);
         let down = tours.len().div_ceil(across);
         let svg = canvas(down as u32 * (map.size[1] as u32 + HEADING), |area| {
-            for (number, panel, tour, &colour) in izip!(1.., area.split_evenly((down, across)), &tours, PALETTE.iter().cycle()) {
+            for (number, panel, tour, &colour) in
+                izip!(1.., area.split_evenly((down, across)), &tours, PALETTE.iter().cycle())
+            {
                 label(&panel, &format!("trooper {number}"), (map.size[0] as i32 / 2, 11), 18, colour)?;
                 let panel = panel.margin(HEADING, 0, 0, 0);
                 map.draw_paper(&panel)?;
@@ -116,7 +118,8 @@ pub fn tours(table: &DataFrame) -> Result<Vec<Plot>, PlotError> {
             }
             Ok(())
         })?;
-        let key = "Each trooper's lap: its start is a square, its other stops are dots, and the meeting point is ringed.";
+        let key =
+            "Each trooper's lap: its start is a square, its other stops are dots, and the meeting point is ringed.";
         Ok((format!("{key} The paper's squares have side {}.", map.square()), svg))
     })
 }
