@@ -58,6 +58,9 @@ impl Page {
     /// The page of a study that has been run.
     pub fn of_study(study: &Study, results: &Results) -> Result<Self, PageError> {
         let mut plots = results.overview.as_ref().map_or(Ok(Vec::new()), overview_plots)?;
+        if let Some(riddle) = &study.riddle {
+            plots.extend(plots::riddles::plots(riddle, &results.tables).map_err(in_plot(&study.name))?);
+        }
         for (name, chart) in &study.plots {
             plots.retain(|standard| standard.name != *name);
             plots.push(plots::chart::draw(name, chart, &results.tables[&chart.table]).map_err(in_plot(name))?);

@@ -8,15 +8,15 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use polars::prelude::DataFrame;
 use reachmap_analysis::riddles::Riddle;
+use reachmap_analysis::study::Tables;
 
 /// The drawings that a riddle's page may place. `tables` must include the riddle's own.
-pub fn plots(riddle: &Riddle, tables: &[(String, DataFrame)]) -> Result<Vec<Plot>, PlotError> {
-    let find = |name: &str| tables.iter().find(|(known, _)| known == name).map(|(_, table)| table);
-    let table = |name: &str| find(name).ok_or_else(|| PlotError::Data(format!("the table `{name}` is missing")));
+pub fn plots(riddle: &Riddle, tables: &Tables) -> Result<Vec<Plot>, PlotError> {
+    let table = |name: &str| tables.get(name).ok_or_else(|| PlotError::Data(format!("the table `{name}` is missing")));
     match riddle {
         Riddle::Digits(_) => Ok(Vec::new()),
         Riddle::Rendezvous(_) => Ok([troopers::tours(table("tours")?)?, troopers::walks(table("walks")?)?].concat()),
-        Riddle::Grid(settings) => cards::plots(settings.puzzle(), table("solution")?, find("anagram_cells")),
+        Riddle::Grid(settings) => cards::plots(settings.puzzle(), table("solution")?, tables.get("anagram_cells")),
     }
 }
 
