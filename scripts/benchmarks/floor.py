@@ -5,6 +5,7 @@ It is a process of its own because a runner that held the bitmaps would raise ev
 
 import json
 import os
+import re
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,8 +13,9 @@ from pathlib import Path
 
 import pyarrow as pa  # type: ignore[import-untyped]
 
-# The level at which reachmap compresses bitmaps.
-ZSTD_LEVEL = -1
+# The level at which reachmap compresses bitmaps, from the one place that sets it.
+WRITER = Path(__file__).resolve().parents[2] / "crates/enumerator/src/dataset/sealed.rs"
+[ZSTD_LEVEL] = map(int, re.findall(r"const BITMAPS_ZSTD_LEVEL: i32 = (-?\d+);", WRITER.read_text()))
 
 
 def main(dataset: Path, out: Path) -> None:

@@ -16,10 +16,11 @@ fn pairs(frame: &DataFrame) -> Vec<(Vec<i64>, i64)> {
 #[test]
 fn a_condition_on_pairs_keeps_the_same_rows_wherever_it_is_applied() {
     type Test = fn(&[i64], i64) -> bool;
-    let conditions: [(&str, Test); 7] = [
+    let conditions: [(&str, Test); 8] = [
         ("true", |_, _| true),
         ("target = 12", |_, target| target == 12),
         ("target > 1000", |_, _| false),
+        ("hand = [7, 8] OR hand = [7, 8, 9]", |hand, _| hand == [7, 8] || hand == [7, 8, 9]),
         ("ARRAY_CONTAINS(hand, 7)", |hand, _| hand.contains(&7)),
         ("target IN (9, 14, 63) AND hand[1] = 2", |hand, target| [9, 14, 63].contains(&target) && hand[0] == 2),
         ("target > 20 OR hand[1] = 1", |hand, target| target > 20 || hand[0] == 1),

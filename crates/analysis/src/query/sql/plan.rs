@@ -84,14 +84,11 @@ pub(super) fn run(
 fn optimise(frame: LazyFrame) -> PolarsResult<IRPlan> {
     // A scan that two branches share is buffered until the slower has read it; a scan each takes no memory.
     let flags = (frame.get_current_optimizations() | OptFlags::STREAMING) - OptFlags::COMM_SUBPLAN_ELIM;
-    let mut plan = frame.clone().with_optimizations(flags).to_alp_optimized()?;
+    let mut plan = optimise_with(frame.clone(), flags)?;
     // Pushing an inequality into a join can make a range join, which this build of the engine lacks.
-    if plan
-        .lp_arena
-        .iter(plan.lp_top)
-        .any(|(_, node)| matches!(node, IR::Join { options, .. } if options.args.how.is_range()))
-    {
-        plan = frame.with_optimizations(flags - OptFlags::PREDICATE_PUSHDOWN).to_alp_optimized()?;
+    let is_range_join = |node: &IR| matches!(node, IR::Join { options, .. } if options.args.how.is_range());
+    if plan.lp_arena.iter(plan.lp_top).any(|(_, node)| is_range_join(node)) {
+        plan = optimise_with(frame, flags - OptFlags::PREDICATE_PUSHDOWN)?;
     }
     // `ORDER BY .. LIMIT` tells its scan which rows can no longer matter. That is only a hint, and fails on empty frames.
     for node in (0..plan.expr_arena.len()).map(Node) {
@@ -100,6 +97,25 @@ fn optimise(frame: LazyFrame) -> PolarsResult<IRPlan> {
         }
     }
     Ok(plan)
+}
+
+fn optimise_with(frame: LazyFrame, flags: OptFlags) -> PolarsResult<IRPlan> {
+    let dsl = Arc::new(frame.logical_plan.clone());
+    let IRPlan { lp_top, lp_arena: mut nodes, expr_arena: mut expressions } =
+        frame.with_optimizations(flags).to_alp()?;
+    // Polars reads `[1, 2, 3]` as a column of one list, and moves a condition to its scan only if that is a constant.
+    for node in (0..expressions.len()).map(Node) {
+        if let AExpr::Literal(LiteralValue::Series(lists)) = expressions.get(node)
+            && lists.len() == 1
+            && lists.dtype().is_list()
+        {
+            let constant = lists.first();
+            expressions.replace(node, AExpr::Literal(constant.into()));
+        }
+    }
+    let edited = DslPlan::IR { dsl, version: nodes.version(), node: Some(lp_top), opt_flags: Some(flags) };
+    let root = LazyFrame::from_logical_plan(edited, flags).optimize(&mut nodes, &mut expressions)?;
+    Ok(IRPlan::new(root, nodes, expressions))
 }
 
 /// Adds to `plan` the nodes that yield what `node` does, if it scans a placeholder.
@@ -143,4 +159,26 @@ pub(super) fn drain(
     let callback = CallbackSinkType { function: PlanCallback::new(take), maintain_order: true, chunk_size: None };
     let sink = nodes.add(IR::Sink { input, payload: SinkTypeIR::Callback(callback) });
     polars_stream::run_query(sink, &mut nodes, &mut expressions).map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::query::Sql;
+    use reachmap_enumerator::dataset::Job;
+    use reachmap_enumerator::rules::Rules;
+
+    /// A condition left above the scan gives the same rows, but only after every pair has been made.
+    #[test]
+    fn common_conditions_on_pairs_reach_the_scan() {
+        let rules = Rules::new("1-4".parse().unwrap(), 2, vec![], "1-9".parse().unwrap(), Default::default());
+        let dir = tempfile::tempdir().unwrap();
+        Job::new(rules.unwrap()).run(dir.path(), &|_| ()).unwrap();
+        let sql = Sql::new(Some(&Dataset::open(dir.path()).unwrap()));
+        for condition in ["hand = [1, 2]", "target IN (1, 2)", "reaches([1, 2], target)", "2 = ANY(hand)"] {
+            let statement = sql.prepare(&format!("SELECT * FROM pairs WHERE {condition}")).unwrap();
+            let plan = optimise(statement.frame).unwrap();
+            assert!(!plan.lp_arena.iter(plan.lp_top).any(|(_, node)| matches!(node, IR::Filter { .. })), "{condition}");
+        }
+    }
 }
