@@ -1,8 +1,15 @@
 //! The search for one value, from the whole hand down: branch and bound over the ways to it.
 
+use super::ways::GREEDY_TILES;
 use super::{Cost, Full, Store, SubHand, Way};
 use crate::expression::Expression;
 use crate::operators::{Number, Operator};
+
+/// From this many tiles on, a full descent can sink all its time in one barren branch. So it follows descents that
+/// skim: they split off at most `SKIMMED_SIDE` tiles at a time, and try only the best 1, 2, 4, ... ways at each level.
+const SKIMMED_TILES: u32 = 9;
+const SKIMMED_SIDE: u32 = 3;
+const MOST_DOUBLINGS: u32 = 12;
 
 /// An expression whose parts in stored rows are still to be written out.
 enum Recipe {
@@ -45,16 +52,31 @@ impl Store {
     /// The simplest expression that any of `subs` has for `value`; after a late search, the simplest seen.
     pub fn simplest(&mut self, subs: &[SubHand], value: &Number) -> Result<Option<Expression>, Full> {
         let mut best = Best::below(self.grammar.bound, false);
-        for &sub in subs {
-            let found = self.find(sub, value, best.bound, false)?;
-            if found.recipe.is_some() {
-                best = found;
-            }
+        if subs.first().is_some_and(|sub| sub.count_ones() >= SKIMMED_TILES) {
+            let deadline = self.deadline;
+            self.deadline -= deadline.saturating_sub(self.work) / 2;
+            let skimmed = (0..MOST_DOUBLINGS).try_for_each(|doublings| {
+                self.breadth = Some(1 << doublings);
+                self.improve(subs, value, &mut best)
+            });
+            (self.deadline, self.is_late, self.breadth) = (deadline, false, None);
+            skimmed?;
         }
+        self.improve(subs, value, &mut best)?;
         let (deadline, is_late) = (std::mem::replace(&mut self.deadline, u64::MAX), self.is_late);
         let expression = best.recipe.map(|recipe| self.write_out(recipe)).transpose();
         (self.deadline, self.is_late) = (deadline, is_late);
         expression
+    }
+
+    fn improve(&mut self, subs: &[SubHand], value: &Number, best: &mut Best) -> Result<(), Full> {
+        for &sub in subs {
+            let found = self.find(sub, value, best.bound, false)?;
+            if found.recipe.is_some() {
+                *best = found;
+            }
+        }
+        Ok(())
     }
 
     #[inline]
@@ -101,7 +123,8 @@ impl Store {
             return Ok(());
         }
         let listed = if self.grammar.ops.is_basic() && !best.is_hasty { 4 } else { 2 };
-        for size in 1..=tiles / 2 {
+        let breadth = self.breadth.filter(|_| tiles >= GREEDY_TILES);
+        for size in 1..=if breadth.is_some() { 1 } else { tiles / 2 } {
             if least >= best.bound || best.is_done() || self.work > self.deadline {
                 self.is_late |= least < best.bound && !best.is_done();
                 break;
@@ -109,6 +132,10 @@ impl Store {
             let outer = self.ways.len();
             // A stored row's costs assume every partner, so its expressions need them all too.
             self.push_ways(sub, size, value, best.bound, if self.slots[sub].is_stored { u32::MAX } else { listed })?;
+            if let Some(breadth) = breadth {
+                (2..=SKIMMED_SIDE).try_for_each(|size| self.push_ways(sub, size, value, best.bound, listed))?;
+                self.rank_ways(sub, outer, breadth);
+            }
             while let Some(way) = self.next_way(outer).filter(|_| !best.is_done()) {
                 let found = self.find(way.partner.0, &way.partner.1, best.bound.after(way.cost), best.is_hasty)?;
                 if let Some(recipe) = found.recipe {

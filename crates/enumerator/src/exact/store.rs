@@ -39,6 +39,8 @@ pub(crate) struct Store {
     pub is_clipped: bool,
     /// Whether one operand has stood in for the many that would do, as in `0*x`.
     pub is_sampled: bool,
+    /// For a descent that only skims a large hand: the number of ways that it tries at each level.
+    pub(super) breadth: Option<usize>,
     /// The bytes that it may hold.
     pub room: usize,
     row_bytes: usize,
@@ -56,6 +58,7 @@ impl Store {
             is_late: false,
             is_clipped: false,
             is_sampled: false,
+            breadth: None,
             room: 0,
             row_bytes: 0,
         }

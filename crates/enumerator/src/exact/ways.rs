@@ -5,8 +5,8 @@ use super::{Cost, Full, Grammar, Store, SubHand};
 use crate::expression::Expression;
 use crate::operators::{Literal, Number, Operands, Operator};
 
-/// From this many tiles on, ways are tried with the smallest partner first, which leads straight to most targets.
-const GREEDY_TILES: u32 = 7;
+/// From this many tiles on, ways are tried with the likeliest partner first, which leads straight to most targets.
+pub(super) const GREEDY_TILES: u32 = 7;
 
 /// A last binary step that gives the value sought, provided that the split's larger side makes `partner`.
 #[derive(Clone, Debug)]
@@ -104,14 +104,24 @@ impl Store {
                 break;
             }
         }
-        if sub.count_ones() >= GREEDY_TILES {
-            self.ways[outer..].sort_by_key(|way| {
-                let (side, partner) = &way.partner;
-                let share = (u128::from(partner.height()) << 64) / u128::from(self.slots[*side].ceiling);
-                std::cmp::Reverse((Cost::step(0, partner).weight, share))
-            });
-        }
+        self.rank_ways(sub, outer, usize::MAX);
         Ok(())
+    }
+
+    /// Keeps the `most` promising of the ways pushed after the first `outer`, and puts the best on top. A partner is
+    /// the likelier the smaller it is, and the more and larger the tiles that are left to make it.
+    pub(super) fn rank_ways(&mut self, sub: SubHand, outer: usize, most: usize) {
+        if sub.count_ones() < GREEDY_TILES {
+            return;
+        }
+        let half_bits = |number: u64| u128::from(number.max(1)).pow(2).ilog2() as i32;
+        self.work += (self.ways.len() - outer) as u64;
+        self.ways[outer..].sort_by_cached_key(|way| {
+            let (side, partner) = &way.partner;
+            let means = half_bits(self.slots[*side].ceiling) + 5 * side.count_ones() as i32;
+            means - 2 * half_bits(partner.height()) - Cost::step(0, partner).weight as i32
+        });
+        self.ways.drain(outer..self.ways.len().saturating_sub(most).max(outer));
     }
 
     /// Takes the most promising way that was pushed after the first `outer`.

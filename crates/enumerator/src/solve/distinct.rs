@@ -7,7 +7,7 @@ use super::{SolveError, Solver};
 use crate::exact::{Cost, Full, LimitError, Store, SubHand};
 use crate::expression::Expression;
 use crate::operators::{Number, Operator};
-use crate::rules::Tile;
+use crate::rules::{Order, Tile};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::hash_map::Entry;
 use std::ops::Range;
@@ -167,13 +167,17 @@ impl<'a> Listing<'a> {
 
     /// The solutions of every sub-hand of `size` tiles, until there are `wanted`.
     fn list_all(&mut self, size: usize, target: i64, wanted: usize) -> Result<Vec<usize>, Full> {
-        let mut roots = Vec::new();
+        let (mut roots, mut seen) = (Vec::new(), FxHashSet::default());
         for sub in self.store.sub_hands(size).collect::<Vec<_>>() {
             if roots.len() >= wanted {
                 self.is_cut = true;
                 break;
             }
-            roots.extend(self.list(sub, &target.into())?);
+            let nodes = self.list(sub, &target.into())?;
+            // In fixed order, two sub-hands may hold the same tiles.
+            roots.extend(
+                nodes.filter(|&root| self.store.grammar.order == Order::Free || seen.insert(self.nodes[root].form)),
+            );
         }
         Ok(roots)
     }

@@ -1,0 +1,61 @@
+//! Rules and hands for the tests: written out, or drawn from a seed.
+
+use rand::{RngExt, SeedableRng, seq::IndexedRandom};
+use rand_chacha::ChaCha8Rng;
+use reachmap_enumerator::memory::Memory;
+use reachmap_enumerator::operators::{Operator, OperatorSet};
+use reachmap_enumerator::rules::{Arithmetic, Numbers, Order, TargetRange, Tile, Use};
+
+pub const MEMORY: Memory = Memory::from_bytes(1 << 30);
+
+/// All tiles, in `numbers`, with the four operations and `further` ones.
+pub fn rules(numbers: Numbers, further: &str) -> Arithmetic {
+    let ops = format!("add,sub,mul,div,{further}").trim_end_matches(',').parse().unwrap();
+    Arithmetic { numbers, ops, ..Arithmetic::default() }
+}
+
+#[derive(Debug)]
+pub struct Game {
+    pub rules: Arithmetic,
+    pub targets: TargetRange,
+    /// Hands that differ in one tile.
+    pub hands: Vec<Vec<Tile>>,
+}
+
+/// Any rules, with hands small enough for the oracle.
+pub fn random_games(count: u64) -> impl Iterator<Item = Game> {
+    (0..count).map(|seed| {
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let mut ops = OperatorSet::BASIC;
+        if rng.random_bool(0.4) {
+            ops = OperatorSet::from_iter(ops.iter().filter(|_| rng.random_bool(0.6)))
+                .with(Operator::ALL[rng.random_range(0..4)]);
+        }
+        if rng.random_bool(0.5) {
+            ops = (0..rng.random_range(1..=5)).fold(ops, |ops, _| ops.with(Operator::ALL[rng.random_range(4..17)]));
+        }
+        let is_prolific = ops.iter().any(Operator::is_prolific);
+        let caps: &[_] = if is_prolific { &["9", "40", "120"] } else { &["", "", "", "12", "100", "10^4"] };
+        let numbers = [Numbers::Natural, Numbers::Whole, Numbers::Integer, Numbers::Rational, Numbers::Rational];
+        let rules = Arithmetic {
+            usage: *[Use::All, Use::Any].choose(rng).unwrap(),
+            numbers: *numbers.choose(rng).unwrap(),
+            ops,
+            order: if rng.random_bool(0.25) { Order::Fixed } else { Order::Free },
+            max_value: caps.choose(rng).unwrap().parse().ok(),
+        };
+        let least = Tile::from(rules.numbers == Numbers::Natural);
+        let greatest = *[3, 9, 9, 9, 13, 100, 1_000_000_000_000].choose(rng).unwrap();
+        let tile = |rng: &mut ChaCha8Rng| match rng.random_range(0..4) {
+            0 => greatest - rng.random_range(0..3),
+            1 => rng.random_range(least..=greatest),
+            _ => rng.random_range(least..=greatest.min(9)),
+        };
+        let size = rng
+            .random_range(1..=if ops.is_basic() { 5 } else { 3 + usize::from(ops.iter().count() < 6 && !is_prolific) });
+        let shared: Vec<_> = (1..size).map(|_| tile(rng)).collect();
+        let low = *[-30, -1, 0, 1, 24, 100, greatest - 20].choose(rng).unwrap();
+        let targets = TargetRange::new(low, low + rng.random_range(0..70)).unwrap();
+        Game { rules, targets, hands: (0..2).map(|_| [&shared[..], &[tile(rng)]].concat()).collect() }
+    })
+}
