@@ -13,6 +13,7 @@ mod difficulty;
 mod distinct;
 mod form;
 mod hint;
+mod ladder;
 mod nearest;
 mod search;
 mod tidy;
@@ -21,12 +22,12 @@ pub use difficulty::Difficulty;
 pub use distinct::Solutions;
 pub use form::inequivalent_expressions;
 pub use hint::{Hint, hint};
+pub use ladder::{Ladder, climb};
 pub use search::Solver;
 
 use crate::exact::LimitError;
 use crate::expression::Expression;
-use crate::memory::Memory;
-use crate::rules::{Arithmetic, RulesError, TargetRange, Tile};
+use crate::rules::RulesError;
 use std::fmt;
 
 /// Why a puzzle got no answer.
@@ -77,29 +78,4 @@ impl fmt::Display for Limit {
             Self::Work => write!(f, "the search stopped at its limit on work"),
         }
     }
-}
-
-/// Answers each target under the first rung of `ladder` that reaches it, or else the last. Gives the rung's index too.
-///
-/// A rung is asked only for the targets that those before it missed.
-pub fn climb(
-    hand: &[Tile],
-    targets: TargetRange,
-    ladder: &[Arithmetic],
-    memory: Memory,
-) -> Result<Vec<(usize, Answer)>, SolveError> {
-    let mut missing: Vec<_> = targets.iter().collect();
-    let mut answers = Vec::with_capacity(missing.len());
-    for (rung, &arithmetic) in ladder.iter().enumerate() {
-        let mut solver = Solver::new(arithmetic, memory);
-        let is_last = rung + 1 == ladder.len();
-        for target in std::mem::take(&mut missing) {
-            match if is_last { solver.answer(hand, target)? } else { solver.seek(hand, target)? } {
-                answer if answer.reached || is_last => answers.push((rung, answer)),
-                _ => missing.push(target),
-            }
-        }
-    }
-    answers.sort_by_key(|(_, answer)| answer.target);
-    Ok(answers)
 }

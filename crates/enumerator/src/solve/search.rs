@@ -55,6 +55,8 @@ enum Sweep {
 pub struct Solver {
     pub(super) arithmetic: Arithmetic,
     pub(super) memory: Memory,
+    /// The bytes of `memory` that other solvers hold.
+    pub(super) held_elsewhere: usize,
     pub(super) patience: Patience,
     /// Without and with negative values.
     stages: [Vec<Grammar>; 2],
@@ -78,6 +80,7 @@ impl Solver {
         Self {
             arithmetic,
             memory,
+            held_elsewhere: 0,
             patience: Patience::under(&arithmetic),
             stages: [false, true].map(|signed| Grammar::stages(&arithmetic, signed)),
             hand: Vec::new(),
@@ -137,6 +140,14 @@ impl Solver {
         }
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        self.stores.iter().map(|(_, store, _)| store.bytes()).sum()
+    }
+
+    pub(super) fn release(&mut self) {
+        self.stores.clear();
+    }
+
     pub(super) fn load(&mut self, hand: &[Tile]) -> Result<(), SolveError> {
         if self.hand != hand || hand.is_empty() {
             self.arithmetic.admit_tiles(&Hand::new(hand.to_vec())?)?;
@@ -171,7 +182,7 @@ impl Solver {
         mut task: impl FnMut(&mut Store) -> Result<T, Full>,
     ) -> Result<T, Full> {
         let budget = self.memory.bytes();
-        let room = (budget - RESERVED_BYTES.min(budget / 2)) as usize;
+        let room = ((budget - RESERVED_BYTES.min(budget / 2)) as usize).saturating_sub(self.held_elsewhere);
         loop {
             let others: usize =
                 self.stores.iter().filter(|(other, ..)| *other != scope).map(|(_, store, _)| store.bytes()).sum();

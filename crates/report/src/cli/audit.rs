@@ -4,8 +4,6 @@ use crate::Answer;
 use crate::print::{self, Origin, OutputFlags};
 use anyhow::{Context, ensure};
 use reachmap_analysis::audit::{Audit, AuditedFile, Columns, LineAuditor, Summary};
-use reachmap_enumerator::memory::Memory;
-use reachmap_enumerator::rules::Arithmetic;
 use reachmap_report::output::Format;
 use std::io::{self, BufRead, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -54,18 +52,6 @@ impl FileFlags {
         ensure!(summary.bad_rows() == 0, "some rows are bad; every other row was answered");
         Ok(summary.is_all_yes().into())
     }
-}
-
-/// Runs `solve --file`, under one set of rules or a ladder of them.
-pub fn solve(
-    file: &FileFlags,
-    rule_sets: &[(String, Arithmetic)],
-    default_target: Option<i64>,
-    memory: Memory,
-    output: &OutputFlags,
-) -> anyhow::Result<Answer> {
-    let audit = Audit { rule_sets: rule_sets.to_vec(), solves: true, grades: false, has_leading_minus: false, memory };
-    file.audit(&audit, default_target, None, output)
 }
 
 fn print_file(audit: &Audit, path: &Path, columns: &Columns, output: &OutputFlags) -> anyhow::Result<Summary> {

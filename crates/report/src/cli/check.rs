@@ -60,8 +60,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Answer> {
-    let RuleSets { sets: rule_sets, lone_target } = RuleSets::new(&args.arithmetic, args.study.as_deref())?;
-    let target = args.target.or(lone_target);
+    let rules = RuleSets::new(&args.arithmetic, args.study.as_deref())?;
+    let target = args.target.or(rules.lone_target());
+    let rule_sets = rules.sets;
     let memory = args.resources.apply()?;
     let audit = Audit { rule_sets, solves: args.solve, grades: true, has_leading_minus: args.study.is_none(), memory };
     if args.file.is_given() {

@@ -2,24 +2,21 @@
 
 use crate::rule_flags::ArithmeticFlags;
 use reachmap_analysis::study::Study;
-use reachmap_enumerator::rules::{Arithmetic, Numbers};
+use reachmap_enumerator::rules::{Arithmetic, Numbers, TargetRange};
 
 /// What `solve` and `check` work under.
 pub struct RuleSets {
     /// One named set, or a study's ladder with the least permissive first.
     pub sets: Vec<(String, Arithmetic)>,
-    /// The study's target, if it has only one.
-    pub lone_target: Option<i64>,
+    /// The study's targets.
+    pub targets: Option<TargetRange>,
 }
 
 impl RuleSets {
     /// The flags override the study. With no study, numbers are rational unless a flag says otherwise.
     pub fn new(flags: &ArithmeticFlags, study: Option<&str>) -> anyhow::Result<Self> {
         let Some(study) = study.map(Study::load).transpose()? else {
-            return Ok(Self {
-                sets: vec![(String::new(), flags.spec().arithmetic(Numbers::Rational))],
-                lone_target: None,
-            });
+            return Ok(Self { sets: vec![(String::new(), flags.spec().arithmetic(Numbers::Rational))], targets: None });
         };
         let selected = study.selected()?;
         let sets = study.ladder().unwrap_or_else(|| vec![selected]).into_iter();
@@ -27,7 +24,12 @@ impl RuleSets {
             sets: sets
                 .map(|set| (set.name.clone(), flags.spec().or(&set.spec).arithmetic(Numbers::default())))
                 .collect(),
-            lone_target: selected.spec.targets.filter(|targets| targets.width() == 1).map(|targets| targets.low()),
+            targets: selected.spec.targets,
         })
+    }
+
+    /// The study's target, if it has only one.
+    pub fn lone_target(&self) -> Option<i64> {
+        self.targets.filter(|targets| targets.width() == 1).map(|targets| targets.low())
     }
 }

@@ -1,10 +1,200 @@
 //! `reachmap solve`.
 
 use crate::Answer;
+use crate::audit::FileFlags;
+use crate::enumerate::ResourceFlags;
+use crate::print::{self, Origin, OutputFlags};
+use crate::rule_flags::ArithmeticFlags;
+use crate::rule_sets::RuleSets;
+use anyhow::Context;
+use polars::prelude::{Column, DataFrame};
+use reachmap_analysis::audit::Audit;
+use reachmap_enumerator::operators::Domain;
+use reachmap_enumerator::rules::{Arithmetic, Hand, TargetRange};
+use reachmap_enumerator::solve::{self, Ladder};
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
 
+const EXAMPLES: &str = "\
+Examples:
+  reachmap solve 3 3 8 8 --target 24
+  reachmap solve 25 50 75 100 3 6 --target 952 --study countdown --steps
+  reachmap solve 1 2 3 4 --target 24 --all
+  reachmap solve 4 4 4 4 --targets 0-30 --ops add,sub,mul,div,sqrt,factorial
+  reachmap solve 1 9 8 7 --study year --targets 0-100
+  reachmap solve --file puzzles.csv --output solved.csv
+
+With no study, a step may be any rational number.
+Exit status: 0 every target is reached, 1 not every target is, 2 bad input or a failure.";
+
+/// Rows are printed once there are this many, so that a wide range needs no more memory than a narrow one.
+const BATCH_ROWS: usize = 1 << 14;
+
+/// The number of misses that get a hint. Each takes a few hundredths of a second.
+const HINTS: usize = 10;
+
+/// Find the simplest expression for a target, for each of a range, or for every puzzle in a file
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The hand, such as 3 3 8 8 or 3,3,8,8
+    #[arg(
+        value_name = "TILE",
+        required_unless_present = "file",
+        conflicts_with = "file",
+        allow_negative_numbers = true
+    )]
+    tiles: Vec<String>,
+    /// The target [default: the study's targets]
+    #[arg(long, value_name = "T", allow_negative_numbers = true)]
+    target: Option<i64>,
+    /// A range of targets, such as 0-100 or -20..20
+    #[arg(long, value_name = "RANGE", allow_hyphen_values = true, conflicts_with_all = ["target", "file"])]
+    targets: Option<TargetRange>,
+    /// A built-in study or a study file, with :SET for one of its rule sets; flags override it
+    #[arg(long)]
+    study: Option<String>,
+    /// List the distinct solutions, simplest first
+    #[arg(long, conflicts_with = "file")]
+    all: bool,
+    /// The most solutions that --all lists for a target
+    #[arg(long, value_name = "N", default_value = "100")]
+    limit: NonZeroUsize,
+    /// Show each expression as steps too, as on television
+    #[arg(long, conflicts_with = "file")]
+    steps: bool,
+    #[command(flatten)]
+    file: FileFlags,
+    #[command(flatten)]
+    resources: ResourceFlags,
+    #[command(flatten)]
+    arithmetic: ArithmeticFlags,
+    #[command(flatten)]
+    output: OutputFlags,
+}
 
-pub fn run(_: Args) -> anyhow::Result<Answer> {
-    anyhow::bail!("not built yet")
+/// An answer with the rule set that gave it.
+struct Row<'a> {
+    answer: solve::Answer,
+    set: &'a (String, Arithmetic),
+    hint: Option<solve::Hint>,
+}
+
+impl Row<'_> {
+    fn steps(&self) -> Option<Vec<String>> {
+        self.answer.expression.as_ref()?.steps(Domain::of(&self.set.1)).ok()
+    }
+
+    /// What a miss means, and any limit that the search reached.
+    fn note(&self) -> Option<String> {
+        let miss =
+            if self.set.1.ops.is_basic() { "impossible under these rules" } else { "not found within these limits" };
+        match (self.answer.reached, self.answer.limit) {
+            (true, limit) => limit.map(|limit| limit.to_string()),
+            (false, None) => Some(miss.into()),
+            (false, Some(limit)) => Some(format!("{miss}: {limit}")),
+        }
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<Answer> {
+    let rules = RuleSets::new(&args.arithmetic, args.study.as_deref())?;
+    let memory = args.resources.apply()?;
+    let default_target = args.target.or(rules.lone_target());
+    let audit = Audit { rule_sets: rules.sets, solves: true, grades: false, has_leading_minus: false, memory };
+    if args.file.is_given() {
+        return args.file.audit(&audit, default_target, None, &args.output);
+    }
+    let hand: Hand = args.tiles.join(" ").parse()?;
+    let target = args.target.map(|target| TargetRange::new(target, target)).transpose()?;
+    let targets = target.or(args.targets).or(rules.targets);
+    let targets =
+        targets.context("no target is given; set one, such as --target 24, or a range, such as --targets 0-100")?;
+    print_answers(&args, &hand, targets, &audit)
+}
+
+fn print_answers(args: &Args, hand: &Hand, targets: TargetRange, audit: &Audit) -> anyhow::Result<Answer> {
+    let sets = &audit.rule_sets;
+    let mut printer = args.output.open(&Origin::new(audit))?;
+    let mut ladder = Ladder::new(sets.iter().map(|set| set.1), audit.memory);
+    let (mut rows, mut misses, mut cut_lists, mut is_first_batch) = (Vec::new(), 0, 0, true);
+    for target in targets.iter() {
+        if rows.len() >= BATCH_ROWS {
+            printer.push(&frame(&std::mem::take(&mut rows), args, sets.len() > 1, Remarks::Always)?)?;
+            is_first_batch = false;
+        }
+        let (rung, answer) = ladder.answer(hand, target)?;
+        let set = &sets[rung];
+        if answer.reached && args.all {
+            let solutions = ladder.solver(rung).all(hand, target, args.limit.get())?;
+            cut_lists += usize::from(!solutions.complete);
+            let answers = solutions
+                .expressions
+                .into_iter()
+                .map(|expression| solve::Answer { expression: Some(expression), ..answer });
+            rows.extend(answers.map(|answer| Row { answer, set, hint: None }));
+        } else {
+            misses += usize::from(!answer.reached);
+            let hint = (!answer.reached && misses <= HINTS).then(|| solve::hint(hand, target, &set.1)).flatten();
+            rows.push(Row { answer, set, hint });
+        }
+    }
+    let remarks = match (args.output.is_table() && is_first_batch, rows.len()) {
+        (true, 1) => Remarks::Below,
+        (true, _) => Remarks::WhereAny,
+        (false, _) => Remarks::Always,
+    };
+    printer.push(&frame(&rows, args, sets.len() > 1, remarks)?)?;
+    printer.finish()?;
+    if let (Remarks::Below, [row]) = (remarks, &rows[..]) {
+        let steps = row.steps().filter(|_| args.steps).into_iter().flatten();
+        let lines = steps.chain(row.note()).chain(row.hint.as_ref().map(ToString::to_string));
+        io::stdout().write_all(String::from_iter(lines.map(|line| line + "\n")).as_bytes())?;
+    }
+    if misses > HINTS {
+        print::note(format_args!(
+            "hints were sought for the first {HINTS} of {misses} misses; give --target for another"
+        ));
+    }
+    if cut_lists > 0 {
+        print::note(format_args!(
+            "there may be more solutions: the list stopped at --limit {}, or at the search's own limit",
+            args.limit
+        ));
+    }
+    Ok((misses == 0).into())
+}
+
+/// Where steps, notes and hints go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Remarks {
+    /// In columns, so that a program always finds the same ones.
+    Always,
+    /// In those columns that have something to show.
+    WhereAny,
+    /// In lines below a table of one row.
+    Below,
+}
+
+fn frame(rows: &[Row], args: &Args, is_ladder: bool, remarks: Remarks) -> anyhow::Result<DataFrame> {
+    let text = |name: &str, cell: &dyn Fn(&Row) -> Option<String>| {
+        Column::new(name.into(), Vec::from_iter(rows.iter().map(cell)))
+    };
+    let mut columns = vec![
+        Column::new("target".into(), Vec::from_iter(rows.iter().map(|row| row.answer.target))),
+        Column::new("reached".into(), Vec::from_iter(rows.iter().map(|row| row.answer.reached))),
+        Column::new("value".into(), Vec::from_iter(rows.iter().map(|row| row.answer.value))),
+        text("expression", &|row| row.answer.expression.as_ref().map(ToString::to_string)),
+    ];
+    columns.extend(is_ladder.then(|| text("set", &|row| Some(row.set.0.clone()))));
+    if remarks != Remarks::Below {
+        columns.extend(args.steps.then(|| text("steps", &|row| row.steps().map(|steps| steps.join("; ")))));
+        let prose = [text("note", &|row| row.note()), text("hint", &|row| row.hint.as_ref().map(ToString::to_string))];
+        columns
+            .extend(prose.into_iter().filter(|column| remarks == Remarks::Always || column.null_count() < rows.len()));
+    }
+    if !args.output.is_table() {
+        columns.push(text("rules", &|row| Some(row.set.1.to_string())));
+    }
+    Ok(DataFrame::new(rows.len(), columns)?)
 }
