@@ -90,6 +90,8 @@ impl TryFrom<toml::Table> for Table {
 pub enum Step {
     /// The rows themselves.
     Sql(String),
+    /// For each `hand`, the targets that it reaches.
+    Reach(String),
     /// For each `hand`, the hands that reach all that it does.
     Supersets(String),
     /// For each `hand`, the hands that reach nothing more than it does.

@@ -8,6 +8,9 @@ use std::ops::Range;
 /// A page shows this many rows of a table, and says how many it left in the Parquet file.
 const MOST_ROWS: usize = 500;
 
+/// A column of text is set as code if its name ends in one of these words.
+const CODE_COLUMNS: [&str; 3] = ["hand", "expression", "answer"];
+
 /// Text on one line, with nothing in it that Markdown or HTML would act on.
 pub fn escape(text: &str) -> String {
     let line = text.replace(|c: char| c.is_control(), " ");
@@ -84,7 +87,9 @@ fn cells(column: &Column) -> PolarsResult<Vec<String>> {
         DataType::Boolean => if text == "true" { "yes" } else { "no" }.into(),
         kind if kind.is_float() => text.parse().map_or(text.clone(), |x: f64| grouped(&format!("{x:.decimals$}"))),
         kind if kind.is_numeric() => grouped(text),
-        kind if kind.is_nested() || ["hand", "expression", "answer"].contains(&column.name().as_str()) => code(text),
+        kind if kind.is_nested() || CODE_COLUMNS.iter().any(|&name| column.name().rsplit('_').next() == Some(name)) => {
+            code(text)
+        }
         _ => escape(text),
     };
     Ok(texts.iter().map(cell).collect())

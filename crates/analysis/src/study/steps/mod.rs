@@ -59,6 +59,7 @@ impl Step {
         let memory = setting.memory;
         match self {
             Self::Sql(query) => setting.select(query),
+            Self::Reach(query) => for_each(query, &|row| Ok(query::diff(setting.dataset()?, &row.hand("hand")?, &[])?)),
             Self::Supersets(query) => {
                 for_each(query, &|row| Ok(Selection::supersets(setting.dataset()?, &row.hand("hand")?)?.collect()?))
             }
