@@ -107,9 +107,10 @@ impl Figure {
         let cell = picked.map(|(_, cell)| cell).exactly_one().unwrap_or_else(Iterator::collect);
 
         let published = value_text(published);
-        let mut computed = match cell.as_f64().filter(|_| cell.is_f64()) {
-            Some(number) => format!("{number:.*}", published.split_once('.').map_or(0, |(_, tail)| tail.len().min(17))),
-            None => value_text(&cell),
+        let mut computed = match (cell.as_f64().filter(|_| cell.is_f64()), published.split_once('.')) {
+            (Some(number), Some((_, decimals))) => format!("{number:.*}", decimals.len().min(17)),
+            (Some(number), None) => number.to_string(),
+            (None, _) => value_text(&cell),
         };
         let agreement = if picks.iter().any(|(column, key)| *column == "set" && left_out.contains(&key.as_str())) {
             computed.clear();

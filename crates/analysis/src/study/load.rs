@@ -57,7 +57,7 @@ impl Study {
 
     /// Reads the text of a study file.
     pub fn parse(name: &str, text: &str) -> Result<Self, StudyError> {
-        let study = read_file(text).and_then(|file| assemble(name, file));
+        let study = read_file(&text.replace("\r\n", "\n")).and_then(|file| assemble(name, file));
         let study = study.map_err(|problem| StudyError::Invalid { study: name.into(), problem })?;
         study.check_references()?;
         Ok(study)

@@ -12,6 +12,7 @@ pub use columns::hand_column;
 pub(crate) use columns::{join_frames, reached_from};
 pub use folder::{TableFault, check, write};
 pub(crate) use rows::batches_of;
+pub(crate) use totals::scored;
 
 use polars::prelude::*;
 use reachmap_enumerator::dataset::{Dataset, DatasetError, Keep};

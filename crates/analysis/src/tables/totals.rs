@@ -31,7 +31,7 @@ pub(super) fn histogram(summary: &Summary) -> PolarsResult<DataFrame> {
     df!("count" => counts, "hands" => hands, "deals" => deals)
 }
 
-pub(super) fn scored(hands: &[ScoredHand]) -> PolarsResult<DataFrame> {
+pub(crate) fn scored(hands: &[ScoredHand]) -> PolarsResult<DataFrame> {
     let counts = Column::new("count".into(), hands.iter().map(|scored| scored.count).collect_vec());
     DataFrame::new(hands.len(), vec![hand_column("hand", hands.iter().map(|scored| &scored.hand[..])), counts])
 }

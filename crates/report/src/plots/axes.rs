@@ -64,6 +64,7 @@ impl Axis {
         let is_whole = (value - value.round()).abs() < 1e-6;
         match &self.ticks {
             Ticks::Whole | Ticks::Named(_) if !is_whole => String::new(),
+            Ticks::Named(_) if value < -0.5 => String::new(),
             Ticks::Named(names) => names.get(value.round() as usize).cloned().unwrap_or_default(),
             _ => short(value),
         }
@@ -117,7 +118,7 @@ pub fn plane<'a, 'b>(area: &'a Area<'b>, x: &Axis, y: &Axis) -> Result<Plane<'a,
     let is_named = matches!(y.ticks, Ticks::Named(_));
     let mut mesh = plane.configure_mesh();
     if is_named {
-        mesh.disable_y_mesh();
+        mesh.disable_y_mesh().set_tick_mark_size(LabelAreaPosition::Left, if y.title.is_empty() { 0 } else { 5 });
     }
     mesh.disable_x_mesh()
         .max_light_lines(0)

@@ -133,17 +133,25 @@ fn a_fault_in_a_study_is_exit_2_and_says_where() {
     assert!(reachmap(folder_with(GAME).path(), "analyze game.toml --root game.toml", 2).contains("game.toml/data"));
 }
 
+/// The page of a built-in study after some text of its file is replaced, which makes some figures differ.
+fn page_with(name: &str, changes: &[(&str, &str)]) -> String {
+    let study = reachmap(".".as_ref(), &format!("studies {name} --toml"), 0);
+    let dir = folder_with(&changes.iter().fold(study, |study, (old, new)| study.replace(old, new)));
+    reachmap(dir.path(), "analyze game.toml", 1);
+    read(dir.path(), "reports/game.md")
+}
+
 #[test]
-fn the_long_studies_run_on_a_smaller_pool() {
-    for (name, pool, smaller, expected) in [
-        ("large-tiles", "11-100", "11-15", "| 4 | best | `11 13 14 15` | 49,500 |"),
-        ("hundred", "1-100x6", "1-8x6", "| 1609344100 | 1716 |"),
-    ] {
-        let dir = folder_with(&reachmap(".".as_ref(), &format!("studies {name} --toml"), 0).replace(pool, smaller));
-        reachmap(dir.path(), "analyze game.toml", 1);
-        let page = read(dir.path(), "reports/game.md");
-        assert!(page.contains(expected), "{page}");
+fn a_published_extreme_is_still_the_extreme_among_fewer_large_tiles() {
+    let page = page_with("large-tiles", &[(",11-100", ",11,12,14,16,17,57"), ("\"11-100", "\"11,12,14,16,17,57")]);
+    for value in ["12 14 17 57", "49493", "11 12 14 16", "4686705"] {
+        assert!(page.contains(&format!("| {value} | {value} |")), "{page}");
     }
+}
+
+#[test]
+fn the_hundred_study_runs_on_a_smaller_pool() {
+    assert!(page_with("hundred", &[("1-100x6", "1-8x6")]).contains("| 1609344100 | 1716 |"));
 }
 
 #[test]

@@ -18,11 +18,7 @@ impl Bins {
     pub(super) fn new(low: i64, high: i64, most: u64) -> Self {
         let single = Self { low, high, width: 1 };
         let mut widths = (0..19).flat_map(|zeros| [1, 2, 5].map(|digit| digit * 10u64.pow(zeros)));
-        single.with_width(widths.find(|&width| single.span().div_ceil(width) <= most).unwrap_or(u64::MAX))
-    }
-
-    pub(super) fn with_width(self, width: u64) -> Self {
-        Self { width, ..self }
+        Self { width: widths.find(|&width| single.span().div_ceil(width) <= most).unwrap_or(u64::MAX), ..single }
     }
 
     /// How many numbers the runs cover.

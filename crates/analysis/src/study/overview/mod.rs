@@ -7,11 +7,12 @@ pub use bins::Bins;
 pub use worth::TileWorth;
 
 use super::{Cause, cell_value};
-use crate::{query, tables::hand_column};
+use crate::query;
+use crate::tables::{self, Table};
 use itertools::Itertools;
 use polars::prelude::*;
-use reachmap_enumerator::dataset::{Dataset, Keep, ScoredHand, Totals};
-use reachmap_enumerator::rules::{Hand, Rules, TargetRange};
+use reachmap_enumerator::dataset::{Dataset, Keep, Totals};
+use reachmap_enumerator::rules::{Hand, Rules};
 use std::collections::BinaryHeap;
 
 /// The rows in each list of best, worst and hardest.
@@ -23,9 +24,6 @@ const SPREAD_BINS: u64 = 80;
 /// Up to this many targets are shown one by one. More are grouped into at most [`TARGET_BINS`] runs.
 const SINGLE_TARGETS: u64 = 1024;
 const TARGET_BINS: u64 = 250;
-
-/// The targets tallied in one reading of the dataset: 64 MB for each thread.
-const WINDOW_TARGETS: u64 = 1 << 22;
 
 /// The picks of the draft that are shown.
 const SHOWN_PICKS: usize = 6;
@@ -100,8 +98,8 @@ impl Overview {
             rules: rules.clone(),
             keep: dataset.keep(),
             totals,
-            best: listed(summary.best())?,
-            worst: listed(summary.worst())?,
+            best: tables::scored(summary.best())?.head(Some(LISTED)),
+            worst: tables::scored(summary.worst())?.head(Some(LISTED)),
             hardest,
             spread: (count_bins, hands),
             shares: (target_bins, shares),
@@ -116,24 +114,20 @@ impl Overview {
     }
 }
 
-fn listed(hands: &[ScoredHand]) -> PolarsResult<DataFrame> {
-    let hands = || hands.iter().take(LISTED);
-    let counts = Column::new("count".into(), hands().map(|scored| scored.count).collect_vec());
-    DataFrame::new_infer_height(vec![hand_column("hand", hands().map(|scored| &scored.hand[..])), counts])
-}
-
 /// The share of hands for each run of targets, and the hardest targets.
 fn tally(dataset: &Dataset, bins: Bins) -> Result<(Vec<Share>, DataFrame), Cause> {
     let mut runs = vec![(i64::MAX, 0, 0); bins.iter().count()];
     let mut hardest = BinaryHeap::new();
-    for window in bins.with_width(WINDOW_TARGETS).iter() {
-        for row in dataset.tally(TargetRange::new(*window.start(), *window.end())?)?.rows() {
-            let (least, sum, most) = &mut runs[bins.place(row.target)];
-            (*least, *sum, *most) = (row.hands.min(*least), *sum + row.hands, row.hands.max(*most));
+    for frame in Table::Targets.frames(dataset, &Table::Targets.schema(dataset.keep()))?.frames {
+        let frame = frame?;
+        let [targets, hands] = [frame.column("target")?.i64()?, frame.column("hands")?.i64()?];
+        for (target, hands) in targets.into_no_null_iter().zip(hands.into_no_null_iter()) {
+            let (least, sum, most) = &mut runs[bins.place(target)];
+            (*least, *sum, *most) = (hands.min(*least), *sum + hands, hands.max(*most));
             if hardest.len() < LISTED {
-                hardest.push((row.hands, row.target));
-            } else if let Some(mut easiest) = hardest.peek_mut().filter(|easiest| row.hands < easiest.0) {
-                *easiest = (row.hands, row.target);
+                hardest.push((hands, target));
+            } else if let Some(mut easiest) = hardest.peek_mut().filter(|easiest| hands < easiest.0) {
+                *easiest = (hands, target);
             }
         }
     }
