@@ -43,7 +43,7 @@ pub(super) fn read(text: &str, is_key: impl Fn(&str) -> bool) -> Result<Sheet, A
         let Some(last) = (0..record.len()).rfind(|&at| !record[at].trim().is_empty()) else { continue };
         if last >= names.len() {
             fault.get_or_insert(format!(
-                "{} cells, but the header has {}; put quotes around a cell that holds `{}`: {}",
+                "{} cells, but the header has {}; put quotes, with no space before them, around a cell that holds `{}`: {}",
                 last + 1,
                 names.len(),
                 char::from(separator),

@@ -64,9 +64,13 @@ impl<'a> AuditedFile<'a> {
     }
 
     fn read_row(&self, row: usize) -> Row {
-        match (self.sheet.fault(row), &self.layout) {
-            (None, Some(layout)) => layout.read(self.audit.widest(), |cells| cells.get(row)),
-            (fault, _) => Row::bad(fault.unwrap_or_else(|| "there are no tiles".into())),
+        let read = match &self.layout {
+            Some(layout) => layout.read(self.audit.widest(), |cells| cells.get(row)),
+            None => Row::bad("there are no tiles".into()),
+        };
+        match self.sheet.fault(row) {
+            None => read,
+            fault => Row { fault, key: None, ..read },
         }
     }
 

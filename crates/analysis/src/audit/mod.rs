@@ -20,7 +20,7 @@ use polars::prelude::*;
 use reachmap_enumerator::check::{Checker, Verdict};
 use reachmap_enumerator::memory::Memory;
 use reachmap_enumerator::rules::{Arithmetic, Hand, Numbers, RulesError};
-use reachmap_enumerator::solve::Solver;
+use reachmap_enumerator::solve::{Ladder, Solver};
 use std::fmt;
 
 /// Why a whole file cannot be audited. A row that cannot be is no error: it comes back with its fault.
@@ -117,11 +117,11 @@ impl Audit {
 
     /// The solvers of one thread, when `threads` share the memory.
     fn solvers(&self, threads: usize) -> Solvers {
-        let memory = Memory::from_bytes(self.memory.bytes() / threads as u64);
         let widest = *self.widest();
         let may_need_fractions = widest.numbers != Numbers::Rational && widest.ops.is_basic();
+        let memory = Memory::from_bytes(self.memory.bytes() / (threads << usize::from(may_need_fractions)) as u64);
         Solvers {
-            ladder: self.rule_sets.iter().map(|&(_, arithmetic)| Solver::new(arithmetic, memory)).collect(),
+            ladder: Ladder::new(self.rule_sets.iter().map(|&(_, arithmetic)| arithmetic), memory),
             with_fractions: may_need_fractions
                 .then(|| Solver::new(Arithmetic { numbers: Numbers::Rational, ..widest }, memory)),
         }
@@ -139,22 +139,13 @@ impl fmt::Display for Audit {
 }
 
 struct Solvers {
-    ladder: Vec<Solver>,
+    ladder: Ladder,
     with_fractions: Option<Solver>,
 }
 
 impl Solvers {
     fn solve(&mut self, hand: &Hand, target: i64) -> Result<Solution, String> {
-        let last = self.ladder.len() - 1;
-        let mut set = 0;
-        let answer = loop {
-            let solver = &mut self.ladder[set];
-            let answer = if set == last { solver.answer(hand, target) } else { solver.seek(hand, target) };
-            match answer.map_err(|error| error.to_string())? {
-                answer if answer.reached || set == last => break answer,
-                _ => set += 1,
-            }
-        };
+        let (set, answer) = self.ladder.answer(hand, target).map_err(|error| error.to_string())?;
         let needs_fractions = !answer.reached
             && self.with_fractions.as_mut().is_some_and(|solver| matches!(solver.solve(hand, target), Ok(Some(_))));
         Ok(Solution {

@@ -94,7 +94,7 @@ impl Row {
     }
 
     pub fn puzzle(&self) -> Option<(&Hand, i64)> {
-        self.hand.as_ref().zip(self.target)
+        self.hand.as_ref().zip(self.target).filter(|_| self.fault.is_none())
     }
 }
 
@@ -109,10 +109,16 @@ fn key(hand: &Hand, target: i64, order: Order) -> u128 {
     xxhash_rust::xxh3::xxh3_128(bytes[..=hand.len()].as_flattened())
 }
 
-/// Reads `24`, and `24.0` or `24,00` as a spreadsheet writes it. `24.000` may be thousands, so it is refused.
+/// Reads `24`, and `24.0`, `24,00` or `2.4E+01` as a spreadsheet writes it. `24.000` may be thousands, so it is refused.
 fn read_whole(text: &str) -> Option<i64> {
+    /// From here on a spreadsheet uses an exponent unasked, and drops digits as it does.
+    const ROUNDED: f64 = 1e11;
     text.parse().ok().or_else(|| {
         let text = text.replace('−', "-");
+        if text.contains(['e', 'E']) {
+            let number = text.parse::<f64>().ok().filter(|number| number.fract() == 0.0 && number.abs() < ROUNDED);
+            return number.map(|number| number as i64);
+        }
         let (digits, zeros) = text.split_once(['.', ',']).unwrap_or((&text, ""));
         (zeros.len() != 3 && zeros.bytes().all(|digit| digit == b'0')).then(|| digits.parse().ok())?
     })
@@ -121,7 +127,7 @@ fn read_whole(text: &str) -> Option<i64> {
 fn read_target(cell: &str) -> Result<i64, String> {
     read_whole(cell.trim()).filter(|target| (-MAX_TARGET..=MAX_TARGET).contains(target)).ok_or_else(|| {
         format!(
-            "{} is not a target; write a whole number within 10^18 of zero, with no thousands separator, such as 1024",
+            "{} is not a target; write a whole number within 10^18 of zero, with no thousands separator or exponent, such as 1024",
             quoted(cell)
         )
     })

@@ -70,9 +70,9 @@ impl Summary {
         }
     }
 
-    /// The number of rows that could not be read or solved.
-    pub fn bad_rows(&self) -> usize {
-        self.bad_rows
+    /// The place and the fault of the first row that could not be read or solved.
+    pub fn first_error(&self) -> Option<&str> {
+        self.first_errors.first().map(String::as_str)
     }
 
     /// Whether every puzzle was solved and every answer right.

@@ -2,7 +2,7 @@
 
 use crate::Answer;
 use crate::print::{self, Origin, OutputFlags};
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use reachmap_analysis::audit::{Audit, AuditedFile, Columns, LineAuditor, Summary};
 use reachmap_report::output::Format;
 use std::io::{self, BufRead, BufWriter, Write};
@@ -49,7 +49,9 @@ impl FileFlags {
             print::note(format_args!("rules: {audit}"));
         }
         print::note(&summary);
-        ensure!(summary.bad_rows() == 0, "some rows are bad; every other row was answered");
+        if let Some(error) = summary.first_error() {
+            bail!("every row was answered but the bad ones, of which the first is at {error}");
+        }
         Ok(summary.is_all_yes().into())
     }
 }

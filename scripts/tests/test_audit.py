@@ -1,0 +1,241 @@
+"""`check`, `check --file` and `solve --file`, on files as programs and spreadsheets save them."""
+
+import csv
+import io
+import json
+import subprocess
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+ROWS = [
+    {"id": "007", "nums": [3, 3, 8, 8], "target": 24, "answer": "8/(3-8/3)"},
+    {"id": "b", "nums": [1, 1, 1, 81], "target": 81, "answer": "81*1"},
+    {"id": "c", "nums": [1, 2], "target": 3, "answer": "=1+2"},
+    {"id": "d", "nums": [8, 3, 8, 3], "target": 24, "answer": "8÷(3−8÷3)"},
+    {"id": "e", "nums": [1, 1, 1, 1], "target": 24, "answer": None},
+]
+CLEAN = (
+    "id,nums,target,answer\n007,3 3 8 8,24,8/(3-8/3)\nb,1 1 1 81,81,81*1\nc,1 2,3,=1+2\n"
+    "d,8 3 8 3,24,8÷(3−8÷3)\ne,1 1 1 1,24,\n"
+)
+SPREADSHEET = (
+    '\ufeffPuzzles, with answers;;;\r\n;;;\r\nid; Nums ;Target;answer;\r\n007;"[3, 3, 8, 8]";24.0;8/(3-8/3);\r\n;;;\r\n'
+    "b;1,1,1,81;81,00;81*1\r\n\r\nc;(1.0, 2.0); 3 ;'=1+2\r\nd;8 3 8 3;24;8÷(3−8÷3)\r\ne;1 1 1 1;2.4E+01\r\n"
+)
+
+
+def json_lines(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def parquet(rows, schema=None):
+    sink = io.BytesIO()
+    pq.write_table(pa.Table.from_pylist(rows, schema), sink)
+    return sink.getvalue()
+
+
+@pytest.fixture
+def run(reachmap, tmp_path):
+    def run(*args, stdin=None):
+        command = [reachmap, *map(str, args)]
+        return subprocess.run(command, cwd=tmp_path, input=stdin, capture_output=True, text=True, timeout=60)
+
+    return run
+
+
+@pytest.fixture
+def audit(run, tmp_path):
+    """Saves a file and runs a command on it. The result has the parsed `rows` too."""
+
+    def audit(command, name, content, *flags):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        result = run(command, "--file", name, "--format", "json", *flags)
+        result.rows = json.loads(result.stdout) if result.stdout else None
+        return result
+
+    return audit
+
+
+def column(result, name):
+    return [row[name] for row in result.rows]
+
+
+@pytest.mark.parametrize(
+    ("args", "status", "correct", "reason"),
+    [
+        (["1", "5", "5", "--target", "24", "--answer", "-1+5*5"], 0, True, None),
+        (["1,5,5,1", "--study", "twenty-four", "--answer", "-1+5*5*1"], 1, False, "operator not allowed"),
+        (["3", "8", "--target", "-5", "--answer", "3-8"], 0, True, None),
+        (["3", "8", "--target", "24", "--answer", "__import__('os')"], 1, False, "does not parse"),
+        (["2", "2", "--target", "2", "--ops", "mul,sqrt", "--answer", "√2*√2"], 1, None, "irrational step"),
+        (["2", "0", "1", "9", "--target", "30", "--study", "year", "--answer", "21+9+0"], 0, True, None),
+    ],
+)
+def test_one_answer_has_a_verdict_and_its_exit_status(run, args, status, correct, reason):
+    result = run("check", *args, "--format", "json")
+    [row] = json.loads(result.stdout)
+    assert (result.returncode, row["correct"], row["reason"]) == (status, correct, reason)
+
+
+NARROW = pa.schema({"id": pa.string(), "nums": pa.list_(pa.uint8()), "target": pa.float64(), "answer": pa.string()})
+FORMS = {
+    "clean.csv": CLEAN,
+    "spreadsheet.csv": SPREADSHEET,
+    "unicode.txt": CLEAN.replace(",", "\t").encode("utf-16"),
+    "old-mac.csv": CLEAN.replace("\n", "\r"),
+    "rows.jsonl": json_lines(ROWS),
+    "lines.json": "\ufeff" + json_lines(ROWS).replace("\n", "\r\n\r\n"),
+    "array.json": json.dumps(ROWS, indent=2),
+    "spread.jsonl": "\n".join(json.dumps(row, indent=2) for row in ROWS),
+    "text.jsonl": json_lines({**row, "nums": str(row["nums"]), "target": str(row["target"])} for row in ROWS),
+    "rows.parquet": parquet(ROWS),
+    "narrow.parquet": parquet(ROWS, NARROW),
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_every_form_of_a_file_gives_the_same_result(audit, name):
+    checked = audit("check", name, FORMS[name])
+    assert [{key: row[key] for key in ROWS[0]} for row in checked.rows] == ROWS
+    assert column(checked, "reason") == [None, "tile unused", None, None, "no answer"]
+    assert column(checked, "duplicate") == [False, False, False, True, False]
+    assert checked.returncode == 1
+    assert checked.stderr.endswith(
+        "rows: 5\ncorrect: 3\nwrong: 2 (looser rules would accept 1)\n  no answer: 1\n"
+        "  tile unused: 1 (looser rules would accept 1)\nduplicates: 1\n"
+    )
+    solved = audit("solve", name, FORMS[name])
+    assert column(solved, "reached") == [True, True, True, True, False]
+    assert column(solved, "value") == [24, 81, 3, 24, 4]
+    assert solved.stderr.endswith("rows: 5\nsolvable: 4\nunsolvable: 1\nduplicates: 1\n")
+
+
+def test_a_miss_says_when_fractions_would_solve_it(audit):
+    result = audit("solve", "a.csv", CLEAN, "--numbers", "natural")
+    assert column(result, "looser") == ["numbers rational", None, None, "numbers rational", None]
+    assert "unsolvable: 3 (looser rules, with fractions, would solve 2)" in result.stderr
+
+
+def test_grading_can_solve_too(audit):
+    assert column(audit("check", "a.csv", CLEAN, "--solve"), "reached") == [True, True, True, True, False]
+
+
+def generated(source, answer, **metadata):
+    return {"question": "Make it.\n", "answer": answer, "metadata": {"source_dataset": source, **metadata}}
+
+
+GENERATED = [
+    generated("countdown", "12*(-4 + 30/2)", numbers=[2, 12, 30, 4], target=132, difficulty={"value": [1, 100]}),
+    generated("puzzle24", "-1 + 5*5/1", numbers=[5, 1, 5, 1], difficulty={"value": [1, 10]}),
+]
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.parquet", "a.csv"])
+def test_reasoning_gym_rows_pass_with_no_flags(audit, run, tmp_path, name):
+    (tmp_path / "source.jsonl").write_text(json_lines(GENERATED))
+    text = io.StringIO()
+    csv.writer(text).writerows([("answer", "metadata"), *((r["answer"], json.dumps(r["metadata"])) for r in GENERATED)])
+    content = {"a.jsonl": json_lines(GENERATED), "a.parquet": parquet(GENERATED), "a.csv": text.getvalue()}[name]
+    result = audit("check", name, content)
+    assert (result.returncode, column(result, "target")) == (0, [132, 24])
+    assert run("check", "--file", "-", stdin=json_lines(GENERATED)).returncode == 0
+
+
+def test_other_columns_keep_their_names_and_values(audit, run, tmp_path):
+    theirs = {
+        "task": {"tiles": [3, 8], "goal": 24},
+        "target": "teens",
+        "Correct": 0.5,
+        "value": [[1], []],
+        "say": "3*8",
+    }
+    flags = ["--nums-column", "task.tiles", "--target-column", "task.goal", "--answer-column", "say"]
+    [row] = audit("check", "a.jsonl", json_lines([theirs]), *flags).rows
+    assert {key: row[key] for key in theirs} == theirs
+    assert (row["reachmap_target"], row["reachmap_correct"], row["reachmap_value"]) == (24, True, "24")
+    assert run("check", "--file", "a.jsonl", *flags, "--output", "b.parquet").returncode == 0
+    assert pq.read_table(tmp_path / "b.parquet").to_pylist() == [row]
+
+
+def test_values_with_no_common_type_come_back_as_their_text(audit):
+    odd = [{"a": 1, "b": {}, "c": [1, "x"], "d": 2**70}, {"a": "x", "b": {}, "c": [], "d": 1}]
+    result = audit("solve", "a.jsonl", json_lines({"nums": [1], **row} for row in odd), "--target", 1)
+    assert [result.rows[0][key] for key in "abcd"] == ["1", "{}", '[1, "x"]', str(2**70)]
+
+
+def test_a_bad_csv_row_has_its_line_and_loses_no_other(audit):
+    text = (
+        b'nums,target,answer\n3 8,24,"3*\n8"\n\n3 x,24,1\n3,8,24,3*8\n3 8,24,"3*8\n3 8,1.000,1\n'
+        b'3 8,,1\n3 8,24,3\xd78\n3 8,24.5,1\n4 6,24,"4*6"\n'
+    )
+    result = audit("check", "a.csv", text)
+    assert column(result, "correct") == [True, *[None] * 7, True]
+    causes = ["`3 x`", "4 cells", "quote", "`1.000`", "no target", "UTF-8", "`24.5`"]
+    for line, cause, error in zip(range(5, 12), causes, column(result, "error")[1:-1], strict=True):
+        assert error.startswith(f"line {line}: ") and cause in error and error in result.stderr
+    assert result.returncode == 2
+
+
+def test_a_bad_json_line_has_its_line_and_loses_no_other(audit, run):
+    text = (
+        '{"nums": [3,\n\n[1]\n{"nums": [3, null], "target": 3}\n{"nums": [-3], "target": 3}\n{"nums": [3], "target": 3}'
+    )
+    result = audit("solve", "a.jsonl", text)
+    streamed = run("solve", "--file", "-", stdin=text)
+    for rows in result.rows, map(json.loads, streamed.stdout.splitlines()):
+        found = [row["reached"] or row["error"].split(":")[0] for row in rows]
+        assert found == ["line 1", "line 3", "line 4", "line 5", True]
+    assert result.returncode == streamed.returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "", "empty"),
+        ("a.csv", "cards,target,answer\n3 8,24,3*8\n", "`cards`, `target`, `answer`); name the tiles' column"),
+        ("a.csv", "nums,answer\n3 8,3*8\n", "--target"),
+        ("a.csv", "nums,target\n3 8,24\n", "--answer-column"),
+        ("a.csv", "nums,target,target,answer\n3 8,24,25,3*8\n", "two columns are named `target`"),
+        ("a.json", '[{"nums": [3, 8]},\n{"nums"', "line 2"),
+        ("a.xlsx", b"PK\x03\x04", "save it as CSV"),
+        ("a.parquet", parquet(ROWS)[:200], "a.parquet"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "bytes",
+)
+def test_a_file_that_cannot_be_read_names_the_cause(audit, name, content, cause):
+    result = audit("check", name, content)
+    assert result.returncode == 2 and cause in result.stderr
+
+
+def test_a_formula_stays_text_in_csv_and_reads_back_unchanged(audit, run, tmp_path):
+    answers = ["=1+2", "+1+2", "-1+2", "@SUM(1)", "'=1+2", "1+2"]
+    audit("check", "a.jsonl", json_lines({"nums": [1, 2], "target": 3, "answer": answer} for answer in answers))
+    run("check", "--file", "a.jsonl", "--output", "b.csv")
+    written = (tmp_path / "b.csv").read_text()
+    assert not any(cell[:1] in tuple("=+@") for row in csv.reader(io.StringIO(written)) for cell in row)
+    assert column(audit("check", "b.csv", written), "answer") == answers
+
+
+def test_the_input_is_never_replaced(run, tmp_path):
+    (tmp_path / "a.csv").write_text(CLEAN)
+    assert run("check", "--file", "a.csv", "--output", "./a.csv").returncode == 2
+    assert (tmp_path / "a.csv").read_text() == CLEAN
+
+
+def test_rows_keep_their_order_across_blocks(audit):
+    text = "nums,target\n" + "".join(f"{row % 40_000} 1,{row % 40_000 + 1}\n" for row in range(70_000))
+    result = audit("solve", "a.csv", text)
+    assert column(result, "value") == [row % 40_000 + 1 for row in range(70_000)]
+    assert column(result, "duplicate") == [False] * 40_000 + [True] * 30_000
+
+
+def test_each_line_is_answered_before_the_next_is_written(reachmap):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([reachmap, "check", "--file", "-"], **pipes) as grader:
+        for row, correct in zip(ROWS, [True, False, True, True, False], strict=True):
+            print(json.dumps(row), file=grader.stdin, flush=True)
+            reply = json.loads(grader.stdout.readline())
+            assert reply["correct"] is correct and reply.items() >= row.items()
+        assert "wrong: 2" in grader.communicate()[1]
