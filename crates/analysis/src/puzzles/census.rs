@@ -20,12 +20,11 @@ impl PartSink for Counter<'_> {
     }
 }
 
-/// The number of solvable puzzles, if there are fewer hands than the `wanted` puzzles: counting then costs less than
-/// drawing. Otherwise nothing, and a draw that runs out finds the number itself.
-pub(super) fn solvable_puzzles(games: &[Rules], wanted: u64, memory: Memory) -> Option<u64> {
+/// The number of solvable puzzles, unless a game has over `most_hands` hands, or would take more than seconds.
+pub(super) fn solvable_puzzles(games: &[Rules], most_hands: u64, memory: Memory) -> Option<u64> {
     let plans: Vec<_> = games.iter().map(|rules| Plan::new(rules).ok()).collect::<Option<_>>()?;
     let is_quick =
-        |plan: &Plan| plan.hands() <= wanted.min(if plan.rules().hand_size() <= 4 { 10_000_000 } else { 500_000 });
+        |plan: &Plan| plan.hands() <= most_hands.min(if plan.rules().hand_size() <= 4 { 10_000_000 } else { 500_000 });
     if !plans.iter().all(is_quick) {
         return None;
     }

@@ -127,11 +127,12 @@ impl Request {
         }
     }
 
-    /// Refuses a count that is known to be too large before any puzzle is drawn.
-    fn admit_count(&self) -> Result<(), PuzzleError> {
+    /// Refuses a count that is too large, counting the game's puzzles if it has at most `most_hands` hands.
+    /// With no more hands than puzzles wanted, that costs less than drawing them.
+    fn admit_count(&self, most_hands: u64) -> Result<(), PuzzleError> {
         let solvable = self.count.saturating_sub((self.count as f64 * self.unsolvable).ceil() as u64);
         let is_selective = self.balance.is_some() || !self.grades.is_empty() || !self.fewest_tiles.is_empty();
-        match census::solvable_puzzles(&self.rules, solvable, self.memory) {
+        match census::solvable_puzzles(&self.rules, most_hands, self.memory) {
             Some(count) if count < solvable && is_selective && count <= DRAWN_CENSUS && self.count <= MAX_COUNT => {
                 Ok(())
             }
@@ -148,7 +149,7 @@ impl Request {
         self.validate()?;
         let seed = Seed(self.seed);
         let (mut solvable, mut unsolvable) = (Source::new(self, Kind::Solvable)?, Source::new(self, Kind::Unsolvable)?);
-        self.admit_count()?;
+        self.admit_count(self.count)?;
         let mut classes = Rota::new(solvable.classes()?, seed.about(Purpose::Classes, &[]));
         let mut unsolvable_places = chance::places(self.unsolvable, seed.about(Purpose::Unsolvable, &[])).peekable();
         let fill = |place| {
@@ -160,6 +161,11 @@ impl Request {
                 None => solvable.next(classes.turn().unwrap_or(0)),
             }
         };
-        (0..self.count).map(fill).collect()
+        let puzzles: Result<_, _> = (0..self.count).map(fill).collect();
+        if matches!(puzzles, Err(PuzzleError::TooRare { .. })) {
+            // After so long a search, a longer count is worth its cost.
+            self.admit_count(u64::MAX)?;
+        }
+        puzzles
     }
 }

@@ -18,13 +18,11 @@ impl Grade {
     /// Every grade, easiest first.
     pub const ALL: [Self; 3] = [Self::Easy, Self::Medium, Self::Hard];
 
-    pub(super) fn of(difficulty: &Difficulty) -> Self {
+    pub(super) fn of(difficulty: &Difficulty, hand_size: usize) -> Self {
         let length = difficulty.fewest_tiles.saturating_sub(3);
-        let rarity = match difficulty.solutions {
-            ..=1 => 2,
-            2..=5 => 1,
-            _ => 0,
-        };
+        // A larger hand has more expressions to hide its solutions among.
+        let few = 1 << hand_size.saturating_sub(4);
+        let rarity = usize::from(difficulty.solutions <= few) + usize::from(difficulty.solutions <= 5 * few);
         match length + rarity + usize::from(difficulty.needs_division) + 2 * usize::from(difficulty.needs_fraction) {
             ..=2 => Self::Easy,
             3 => Self::Medium,

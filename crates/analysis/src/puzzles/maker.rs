@@ -85,7 +85,7 @@ impl<'a> Maker<'a> {
             solutions: difficulty.solutions,
             needs_division: difficulty.needs_division,
             needs_fraction: difficulty.needs_fraction,
-            grade: Grade::of(&difficulty),
+            grade: Grade::of(&difficulty, hand.len()),
         })
     }
 }
