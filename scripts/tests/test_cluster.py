@@ -75,6 +75,16 @@ def test_a_killed_worker_and_a_failed_shard_lose_nothing(reachmap, checkout, dri
     assert not (tmp_path / "dask.shards").exists()
 
 
+def test_a_driver_goes_on_from_the_shards_that_had_arrived_and_mends_them(reachmap, driver, cluster, tmp_path):
+    arrived = tmp_path / "dask.shards/2-of-3"
+    run(reachmap, "enumerate", *COUNTDOWN, "--shard", "2/3", "--out", arrived)
+    next(arrived.glob("bitmaps/*.arrow")).write_bytes(b"cut short")
+    options = ["--scheduler", cluster[0], "--shards", 3, "--reachmap", reachmap]
+    run(*driver, *COUNTDOWN, *options, "--out", tmp_path / "dask")
+    run(reachmap, "enumerate", *COUNTDOWN, "--out", tmp_path / "single")
+    assert contents(tmp_path / "dask") == contents(tmp_path / "single")
+
+
 def test_the_default_local_cluster_writes_straight_to_the_folder(reachmap, driver, tmp_path):
     game = [*COUNTDOWN, "--keep", "counts"]
     totals = row(*driver, *game, "--workers", 2, "--reachmap", reachmap, "--out", tmp_path / "dask")

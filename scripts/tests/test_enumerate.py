@@ -140,6 +140,11 @@ def test_the_memory_that_a_refusal_asks_for_is_enough_and_is_kept_to(reachmap, t
     assert peak_bytes(*command, f"{megabytes}M") <= megabytes * 10**6
 
 
+def test_the_totals_may_be_saved_in_the_folder_itself(reachmap, tmp_path):
+    run(reachmap, "enumerate", *TINY, "--out", tmp_path, "--output", tmp_path / "totals.csv")
+    assert (tmp_path / "totals.csv").read_text().startswith("hands,pairs,perfect\n20,")
+
+
 def test_a_closed_pipe_is_no_failure(reachmap, tmp_path):
     reader, writer = os.pipe()
     os.close(reader)

@@ -8,7 +8,7 @@ use std::sync::{Mutex, mpsc};
 use std::thread;
 use tempfile::NamedTempFile;
 
-/// How the name of an unfinished file starts. Readers of Arrow folders skip hidden files.
+/// An unfinished file's name starts with this and then its own name. Readers of Arrow folders skip hidden files.
 pub(super) const PARTIAL_PREFIX: &str = ".partial-";
 
 /// Files that are synced at once share one commit of the file system's journal.
@@ -29,9 +29,11 @@ impl AtomicFile {
     pub fn create(path: impl Into<PathBuf>) -> io::Result<Self> {
         let path = path.into();
         let folder = folder_of(&path);
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let prefix = format!("{PARTIAL_PREFIX}{name:.32}-");
         let open = |partial: &Path| File::create_new(partial);
         let partial = fs::create_dir_all(folder)
-            .and_then(|()| tempfile::Builder::new().prefix(PARTIAL_PREFIX).make_in(folder, open))
+            .and_then(|()| tempfile::Builder::new().prefix(&prefix).make_in(folder, open))
             .map_err(cannot_write(&path))?;
         Ok(Self { partial, path })
     }

@@ -12,8 +12,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{fs, io, path};
 
-/// The program itself. Most of this is pages of its code, which count as resident although they are shared.
-const PROCESS_BYTES: u64 = 42_000_000;
+/// The program's code, whose shared pages count as resident, and about 10 MB that the allocator may hold once freed.
+const PROCESS_BYTES: u64 = 50_000_000;
 
 /// A distinct tile of the pool, in each copy of the rules that is held or read back.
 const BYTES_PER_TILE: u64 = 320;

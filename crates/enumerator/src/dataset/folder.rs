@@ -34,8 +34,10 @@ fn paths_in(folder: PathBuf, is_wanted: fn(&str) -> bool) -> impl Iterator<Item 
 
 /// The files that runs are writing, or were when they were killed.
 pub(super) fn unfinished_files(dir: &Path) -> impl Iterator<Item = PathBuf> {
-    let folders = ["", PARTS_FOLDER, SUMMARIES_FOLDER].map(|folder| dir.join(folder));
-    folders.into_iter().flat_map(|folder| paths_in(folder, |name| name.starts_with(PARTIAL_PREFIX)))
+    let is_manifest = |name: &str| name.strip_prefix(PARTIAL_PREFIX).is_some_and(|name| name.starts_with(MANIFEST));
+    let folders = [PARTS_FOLDER, SUMMARIES_FOLDER].map(|folder| dir.join(folder));
+    let arrow_files = folders.into_iter().flat_map(|folder| paths_in(folder, |name| name.starts_with(PARTIAL_PREFIX)));
+    arrow_files.chain(paths_in(dir.into(), is_manifest))
 }
 
 /// The Arrow files in a dataset's folder, named as the manifest names them.

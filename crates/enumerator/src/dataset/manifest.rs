@@ -136,7 +136,10 @@ impl Manifest {
 
     /// What is wrong with a manifest that does not list files which are all there.
     pub fn unfinished(dir: &Path) -> Damage {
-        Damage::new(&dir.join(MANIFEST), "does not list the files yet: a run was cut short, or a shard is damaged")
+        Damage::new(
+            &dir.join(MANIFEST),
+            "does not list the files yet: a run was cut short, or a shard is missing or damaged",
+        )
     }
 
     pub fn text(&self) -> String {

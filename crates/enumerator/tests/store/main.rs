@@ -30,8 +30,11 @@ fn write(rules: &Rules, keep: Keep, dir: &Path) -> Outcome {
     Job { keep, ..Job::new(rules.clone()) }.run(dir, &|_| ()).unwrap()
 }
 
-/// Each hand with its count and bitmap, in lexicographic order.
-fn rows(dataset: &Dataset) -> Result<Vec<(Vec<Tile>, i64, Vec<u8>)>, DatasetError> {
+/// A hand, its count and its bitmap.
+type Row = (Vec<Tile>, i64, Vec<u8>);
+
+/// Every row, in lexicographic order.
+fn rows(dataset: &Dataset) -> Result<Vec<Row>, DatasetError> {
     let add = |mut rows: Vec<_>, batch: &Batch| {
         let bytes = batch.bitmaps.len() / batch.counts.len();
         for (row, hand) in batch.tiles.chunks(dataset.rules().hand_size()).enumerate() {
