@@ -1,11 +1,11 @@
 //! One step applied to every value of a bitmap at once: shift, reflect, spread and gather.
 
-use super::strides::{Gather, MAX_STRIDE, Spread, WIDEST};
+use super::strides::{Gather, MAX_STRIDE, PANE, Spread, WIDEST};
 use arrow_buffer::bit_iterator::BitIndexIterator;
 use fearless_simd::prelude::*;
 
-/// The zero bytes on either side of a [`Bits`], so that a pair of vectors may hang over an end.
-pub const MARGIN: usize = 2 * WIDEST;
+/// The zero bytes on either side of a [`Bits`], so that a pane and a byte may hang over an end.
+pub const MARGIN: usize = PANE + WIDEST;
 
 /// A set of small values to read: bit `v` stands for `v`, and bit 0 is clear.
 #[derive(Clone, Copy)]
@@ -37,20 +37,39 @@ impl<'a> Bits<'a> {
         (self.with_margins.len() - 2 * MARGIN) as i64
     }
 
+    /// The chosen bytes of the two vectors at `byte`.
     #[inline(always)]
-    fn load<S: Simd>(self, simd: S, byte: i64) -> S::u8s {
-        load(simd, self.with_margins, (byte + MARGIN as i64) as usize)
+    fn pick<S: Simd>(self, simd: S, byte: i64, choices: S::u8s) -> S::u8s {
+        let pair = &self.with_margins[byte as usize + MARGIN..][..2 * S::u8s::LEN];
+        load(simd, pair, 0).concat_swizzle_dyn(load(simd, pair, S::u8s::LEN), choices)
     }
 
-    /// The vector that starts `bit` bits into `byte`.
+    /// The pane that starts at any bit, however far outside.
     #[inline(always)]
-    fn load_shifted<S: Simd>(self, simd: S, byte: i64, bit: u32) -> S::u64s {
-        let bytes = &self.with_margins[(byte + MARGIN as i64) as usize..][..=S::u8s::LEN];
-        load(simd, bytes, 0).bitcast::<S::u64s>() >> bit | load(simd, bytes, 1).bitcast::<S::u64s>() << (8 - bit)
+    fn pane(self, bit: i64) -> Shifted<'a> {
+        let last = self.with_margins.len() - PANE - 1;
+        // Below the start, the place wraps. Either way it is then in the last margin.
+        let bytes = &self.with_margins[(((bit >> 3) + MARGIN as i64) as usize).min(last)..][..=PANE];
+        Shifted { bytes, bit: bit as u32 % 8 }
     }
 }
 
-/// A stretch of a bitmap to write: whole vectors, from the value `start`, which is a multiple of 8.
+/// A pane that need not start on a byte.
+struct Shifted<'a> {
+    bytes: &'a [u8],
+    bit: u32,
+}
+
+impl Shifted<'_> {
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S, at: usize) -> S::u8s {
+        let (low, high): (S::u64s, S::u64s) =
+            (load(simd, self.bytes, at).bitcast(), load(simd, self.bytes, at + 1).bitcast());
+        (low >> self.bit | high << (8 - self.bit)).to_bytes()
+    }
+}
+
+/// A stretch of a bitmap to write: whole panes, from the value `start`, which is a multiple of 8.
 pub struct Window<'a> {
     /// The bitmap.
     pub bytes: &'a mut [u8],
@@ -67,7 +86,7 @@ impl Window<'_> {
 
     /// Adds `value`, which is within the window.
     #[inline(always)]
-    pub fn set(&mut self, value: i64) {
+    fn set(&mut self, value: i64) {
         let bit = (value - self.start) as usize;
         self.bytes[bit / 8] |= 1 << (bit % 8);
     }
@@ -75,35 +94,42 @@ impl Window<'_> {
     /// Adds `v + offset` for each `v` in `source`.
     #[inline(always)]
     pub fn shift<S: Simd>(&mut self, simd: S, source: Bits, offset: i64) {
-        let lanes = S::u8s::LEN as i64;
-        let first_bit = self.start - offset;
-        let (byte, bit) = (first_bit >> 3, (first_bit & 7) as u32);
-        let mut at = (-byte - 1).max(0) & -lanes;
-        let end = (source.len() - byte).min(self.bytes.len() as i64);
-        while at < end {
-            self.or::<S>(simd, at, source.load_shifted(simd, byte + at, bit).to_bytes());
-            at += lanes;
+        for (first, pane) in self.panes(offset, offset + 8 * source.len()) {
+            let moved = source.pane(first - offset);
+            or(
+                simd,
+                pane,
+                #[inline(always)]
+                |at| moved.load(simd, at),
+            );
         }
     }
 
-    /// Adds `minuend - v` for each `v` in `source`.
+    /// Adds `v + term` and `|v - term|` for each `v` in `source`.
     #[inline(always)]
-    pub fn reflect<S: Simd>(&mut self, simd: S, source: Bits, minuend: i64) {
-        let lanes = S::u8s::LEN as i64;
-        let first_bit = minuend - self.start + 1 - 8 * lanes;
-        let (byte, bit) = (first_bit >> 3, (first_bit & 7) as u32);
-        let mut at = (byte - source.len() + lanes).max(0) & -lanes;
-        let end = (byte + lanes + 1).min(self.bytes.len() as i64);
-        while at < end {
-            let forwards: S::u8s = source.load_shifted(simd, byte - at, bit).to_bytes();
-            self.or::<S>(simd, at, forwards.reverse().reverse_bits());
-            at += lanes;
+    pub fn add_and_subtract<S: Simd>(&mut self, simd: S, source: Bits, term: i64) {
+        for (first, pane) in self.panes(term - 8 * source.len(), term + 8 * source.len()) {
+            let (sums, differences) = (source.pane(first - term), source.pane(first + term));
+            let backwards = source.pane(term - first + 1 - 8 * PANE as i64);
+            or(
+                simd,
+                pane,
+                #[inline(always)]
+                |at| {
+                    sums.load(simd, at)
+                        | differences.load(simd, at)
+                        | backwards.load(simd, PANE - S::u8s::LEN - at).reverse().reverse_bits()
+                },
+            );
         }
     }
 
-    /// Adds `v * factor` for each `v` in `source`. The factor is 2 or more.
+    /// Adds `v * factor` for each `v` in `source`.
     #[inline(always)]
     pub fn spread<S: Simd>(&mut self, simd: S, source: Bits, factor: i64) {
+        if factor == 1 {
+            return self.shift(simd, source, 0);
+        }
         if factor > MAX_STRIDE as i64 {
             for value in source.values((self.end() - 1) / factor) {
                 if value * factor >= self.start {
@@ -114,23 +140,39 @@ impl Window<'_> {
         }
         let (stride, zero) = (factor as usize, S::u8s::splat(simd, 0));
         let tables = Spread::by(stride);
-        let (periods, extra) = tables.steps[S::u8s::LEN / 32];
         let first_byte = (self.start >> 3) as usize;
-        let (mut from, mut phase) = (first_byte / stride, first_byte % stride);
-        let mut at = 0;
-        while at < self.bytes.len() && (from as i64) < source.len() {
-            let bytes = source.load(simd, from as i64).swizzle_dyn(load(simd, &tables.sources, phase));
-            let mut multiples = zero;
-            for (test, set) in &tables.passes {
-                multiples |= (bytes & load(simd, test, phase)).simd_eq(zero).select(zero, load(simd, set, phase));
+        let (mut from, mut phase) = if first_byte == 0 { (0, 0) } else { (first_byte / stride, first_byte % stride) };
+        for pane in self.bytes.as_chunks_mut().0 {
+            if from as i64 >= source.len() {
+                break;
             }
-            self.or::<S>(simd, at as i64, multiples);
-            let wraps = usize::from(phase + extra >= stride);
-            (from, phase, at) = (from + periods + wraps, phase + extra - wraps * stride, at + S::u8s::LEN);
+            let (bytes, offset) = (&source.with_margins[MARGIN + from..][..=MARGIN - 1], phase % MAX_STRIDE);
+            or(
+                simd,
+                pane,
+                #[inline(always)]
+                |at| {
+                    let first = if at == 0 { 0 } else { tables.sources[offset + at] % PANE as u8 };
+                    let chosen =
+                        load(simd, bytes, first.into()).swizzle_dyn(load(simd, &tables.sources, offset + at) - first);
+                    let mut multiples = zero;
+                    for (nth, (test, set)) in tables.passes.iter().enumerate() {
+                        // Two passes serve all but the least strides, and cost less than a guess between one and two.
+                        if nth < 2 || stride < 4 {
+                            multiples |= (chosen & load(simd, test, offset + at))
+                                .simd_eq(zero)
+                                .select(zero, load(simd, set, offset + at));
+                        }
+                    }
+                    multiples
+                },
+            );
+            let wraps = usize::from(phase + tables.step.1 >= stride);
+            (from, phase) = (from + tables.step.0 + wraps, phase + tables.step.1 - wraps * stride);
         }
     }
 
-    /// Adds `v / divisor` for each `v` in `source` that is a multiple. The divisor is 2 or more.
+    /// Adds `v / divisor` for each `v` in `source` that is a multiple.
     #[inline(always)]
     pub fn gather<S: Simd>(&mut self, simd: S, source: Bits, divisor: i64) {
         if divisor > MAX_STRIDE as i64 {
@@ -143,30 +185,42 @@ impl Window<'_> {
         let (lanes, zero) = (S::u8s::LEN as i64, S::u8s::splat(simd, 0));
         let tables = Gather::by(divisor as usize, S::u8s::LEN);
         let sources = load(simd, &tables.sources, 0);
-        let mut from = (self.start >> 3).saturating_mul(divisor);
+        let (mut from, step) = ((self.start >> 3).saturating_mul(divisor), lanes / 8 * divisor);
+        let Some((first_test, later_tests)) = tables.passes.split_first() else { return };
+        let first_test = load(simd, first_test, 0);
         for output in self.bytes.chunks_exact_mut(S::u8s::LEN / 8) {
             if from >= source.len() {
                 break;
             }
-            let (mut found, mut pair) = (zero, from);
-            for test in &tables.passes {
-                let at = pair.min(source.len());
-                let bytes = source.load(simd, at).concat_swizzle_dyn(source.load(simd, at + lanes), sources);
-                found |= bytes & load(simd, test, 0);
+            let (mut found, mut pair) = (source.pick(simd, from, sources) & first_test, from);
+            for test in later_tests {
                 pair += 2 * lanes;
+                found |= source.pick(simd, pair.min(source.len()), sources) & load(simd, test, 0);
             }
             let mut word = [0; 8];
             word[..output.len()].copy_from_slice(output);
             let word = u64::from_le_bytes(word) | found.simd_ne(zero).to_bitmask();
             output.copy_from_slice(&word.to_le_bytes()[..output.len()]);
-            from += lanes / 8 * divisor;
+            from += step;
         }
     }
 
+    /// The panes that hold any value from `low` up to `end`, each with its first value.
     #[inline(always)]
-    fn or<S: Simd>(&mut self, simd: S, byte: i64, bits: S::u8s) {
-        let output = &mut self.bytes[byte as usize..][..S::u8s::LEN];
-        (S::u8s::from_slice(simd, output) | bits).store_slice(output);
+    fn panes(&mut self, low: i64, end: i64) -> impl Iterator<Item = (i64, &mut [u8; PANE])> {
+        let (start, bits, panes) = (self.start, 8 * PANE, self.bytes.as_chunks_mut().0);
+        let end = (((end - start).max(0) as usize + bits - 1) / bits).min(panes.len());
+        let first = ((low - start).max(0) as usize / bits).min(end);
+        panes[first..end].iter_mut().enumerate().map(move |(nth, pane)| (start + ((first + nth) * bits) as i64, pane))
+    }
+}
+
+/// Adds to a pane the bits that `vector` gives for each place in it.
+#[inline(always)]
+fn or<S: Simd>(simd: S, pane: &mut [u8; PANE], vector: impl Fn(usize) -> S::u8s) {
+    for nth in 0..PANE / S::u8s::LEN {
+        let output = &mut pane[nth * S::u8s::LEN..][..S::u8s::LEN];
+        (S::u8s::from_slice(simd, output) | vector(nth * S::u8s::LEN)).store_slice(output);
     }
 }
 
@@ -178,5 +232,5 @@ pub fn load<S: Simd>(simd: S, bytes: &[u8], at: usize) -> S::u8s {
 
 /// The bytes of a window that holds `bits` bits.
 pub fn window_bytes(bits: i64) -> usize {
-    (bits as usize).div_ceil(8 * WIDEST) * WIDEST
+    (bits as usize).div_ceil(8 * PANE) * PANE
 }

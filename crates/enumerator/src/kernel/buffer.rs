@@ -6,6 +6,15 @@ use fearless_simd::prelude::*;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
+/// The values from `low` to `high`.
+#[derive(Clone, Copy)]
+pub struct Span {
+    /// The least.
+    pub low: i64,
+    /// The greatest.
+    pub high: i64,
+}
+
 /// An unordered list of values.
 #[derive(Default)]
 pub struct Buffer<V> {
@@ -45,12 +54,18 @@ impl<V: Value> Buffer<V> {
         &self.room[..self.len.next_multiple_of(LINE)]
     }
 
-    /// Starts to append those of at most `most` candidates that lie from `low` to `high`.
+    /// Makes that padding part of the list, and gives the new length.
+    pub fn pad(&mut self) -> usize {
+        self.len = self.lines().len();
+        self.len
+    }
+
+    /// Starts to append those of at most `most` candidates that lie in `span`.
     #[inline(always)]
-    pub fn sieve<S: Simd>(&mut self, simd: S, low: i64, high: i64, most: usize) -> Sieve<'_, S, V> {
+    pub fn sieve<S: Simd>(&mut self, simd: S, span: Span, most: usize) -> Sieve<'_, S, V> {
         self.reserve(most);
-        let (low, span) = (splat::<S, V>(simd, low), splat::<S, V>(simd, high - low));
-        Sieve { room: &mut self.room, len: self.len, buffer_len: &mut self.len, low, span }
+        let (low, width) = (splat::<S, V>(simd, span.low), splat::<S, V>(simd, span.high - span.low));
+        Sieve { room: &mut self.room, len: self.len, buffer_len: &mut self.len, low, width }
     }
 
     #[inline(always)]
@@ -68,15 +83,28 @@ pub struct Sieve<'a, S: Simd, V: Value> {
     len: usize,
     buffer_len: &'a mut usize,
     low: Lanes<S, V>,
-    span: Lanes<S, V>,
+    width: Lanes<S, V>,
 }
 
 impl<S: Simd, V: Value> Sieve<'_, S, V> {
     /// Offers one vector of candidates.
     #[inline(always)]
     pub fn offer(&mut self, candidates: Lanes<S, V>) {
-        let in_range = (candidates - self.low).simd_le(self.span);
-        candidates.compress(in_range).store_slice(&mut self.room[self.len..self.len + Lanes::<S, V>::LEN]);
+        self.keep(candidates, candidates);
+    }
+
+    /// Offers one vector of candidates, to be kept with `offsets` added.
+    #[inline(always)]
+    pub fn offer_moved(&mut self, candidates: Lanes<S, V>, offsets: Lanes<S, V>) {
+        self.keep(candidates, candidates + offsets);
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, candidates: Lanes<S, V>, kept: Lanes<S, V>) {
+        let in_range = (candidates - self.low).simd_le(self.width);
+        let at = self.len as u32 as usize;
+        // Merging, because on some CPUs a zeroing compress waits for whatever last wrote its register.
+        kept.compress_merge(in_range, kept).store_slice(&mut self.room[at..at + Lanes::<S, V>::LEN]);
         self.len += in_range.to_bitmask().count_ones() as usize;
     }
 }
@@ -100,12 +128,14 @@ pub struct Aligned<T> {
 }
 
 impl<T: Pod> Aligned<T> {
-    /// A copy of `items`, with zeros to the end of its last line.
-    pub fn copy_of(items: &[T]) -> Self {
-        let mut copy = Self { lines: Vec::new(), items: PhantomData };
-        copy.resize(items.len());
-        copy[..items.len()].copy_from_slice(items);
-        copy
+    /// The first `len` items, set to zero. It grows if it must.
+    #[inline(always)]
+    pub fn zeroed(&mut self, len: usize) -> &mut [T] {
+        if self.len() < len {
+            self.resize(len);
+        }
+        self[..len].fill(T::zeroed());
+        &mut self[..len]
     }
 
     /// Grows with zeros, or shrinks, to the fewest lines that hold `len` items.

@@ -1,103 +1,197 @@
-//! Where the results of steps go: a window of bits for the small ones, and a list for the rest.
+//! Where the results of steps go: windows of bits for the small ones, and a list for the rest.
 
-use super::bits::Window;
-use super::buffer::{Buffer, Sieve};
-use super::value::{Lanes, Value};
+use super::bits::{Window, load};
+use super::buffer::{Buffer, Span};
+use super::queue::Queue;
+use super::steps::{Step, Sweep};
+use super::value::{Lanes, Value, splat};
 use fearless_simd::prelude::*;
+use std::ops::Range;
 
 /// How many results wait before their bits are set. More would leave the first-level cache; fewer, more short loops.
 const PENDING: usize = 2048;
 
 /// The lists that a canvas works in, kept from one to the next.
 #[derive(Default)]
-pub struct Lists<V> {
+pub struct Lists<V: Value> {
+    queues: Box<[Queue<V>; Step::ALL.len()]>,
+    /// Results, as places of bits.
     pending: Buffer<V>,
-    within: Buffer<V>,
+    sifted: Buffer<V>,
     /// The results past the window, unordered and with repeats.
     pub tail: Buffer<V>,
-    /// Whether the tail outgrew its limit, and so is incomplete.
-    pub overflowed: bool,
 }
 
-/// Collects the results from `low` to `high`. It may collect other true results too.
+/// Collects results in one of several like windows, which may gain other true results than those wanted.
 pub struct Canvas<'a, S: Simd, V: Value> {
     /// The vector level.
     pub simd: S,
-    /// The bits.
-    pub window: Window<'a>,
-    /// The least result wanted: 1 or more, and within the window.
-    pub low: i64,
-    /// The greatest result wanted.
-    pub high: i64,
-    /// The least result wanted of those past the window.
-    pub tail_low: i64,
-    /// The most values that the tail may hold.
-    pub tail_limit: usize,
-    lists: &'a mut Lists<V>,
+    /// The results wanted in a window. None is below 1.
+    pub near: Span,
+    /// The results wanted in the tail, which are past the window. There is then one window, which starts at zero.
+    pub far: Option<Span>,
+    /// Where results wait, and the tail.
+    pub lists: &'a mut Lists<V>,
+    /// The lists that steps read.
+    table: &'a [V],
+    windows: Window<'a>,
+    /// The bytes of the window in use.
+    aim: Range<usize>,
 }
 
 impl<'a, S: Simd, V: Value> Canvas<'a, S, V> {
-    /// A canvas that adds to `window`, with an empty tail.
+    /// A canvas with no tail, aimed at all of `windows` as one.
     #[inline(always)]
-    pub fn new(simd: S, window: Window<'a>, low: i64, high: i64, lists: &'a mut Lists<V>) -> Self {
-        lists.tail.clear();
-        Self { simd, tail_low: window.end(), tail_limit: usize::MAX, window, low, high, lists }
+    pub fn new(simd: S, table: &'a [V], windows: Window<'a>, near: Span, lists: &'a mut Lists<V>) -> Self {
+        Self { simd, table, near, far: None, lists, aim: 0..windows.bytes.len(), windows }
     }
 
-    /// Starts to take at most `most` results, none above `high`.
+    /// Sends the steps that follow to the `nth` window of `bytes` bytes.
     #[inline(always)]
-    pub fn sieve(&mut self, high: i64, most: usize) -> Sieve<'_, S, V> {
-        if self.lists.pending.len() > PENDING {
-            self.settle();
+    pub fn aim(&mut self, nth: usize, bytes: usize) {
+        self.aim = nth * bytes..(nth + 1) * bytes;
+    }
+
+    /// The window in use.
+    #[inline(always)]
+    pub fn window(&mut self) -> Window<'_> {
+        Window { bytes: &mut self.windows.bytes[self.aim.clone()], start: self.windows.start }
+    }
+
+    /// All the results wanted, and those between.
+    #[inline(always)]
+    pub fn span(&self) -> Span {
+        Span { low: self.near.low, high: self.far.unwrap_or(self.near).high }
+    }
+
+    /// Queues a step on each of some vectors of the table, with one operand.
+    #[inline(always)]
+    pub fn queue_vectors(&mut self, step: Step, vectors: Range<usize>, operand: i64) {
+        let (simd, lanes, count) = (self.simd, Lanes::<S, V>::LEN, vectors.len());
+        if count > lanes {
+            return self.sweep(step, vectors, operand);
         }
-        self.lists.pending.sieve(self.simd, self.low, high, most)
+        let ascending = Lanes::<S, V>::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| V::of(lane as i64),
+        );
+        self.queue(step, ascending + V::of(vectors.start as i64), splat::<S, V>(simd, operand), count);
     }
 
-    /// Adds `step` of each of `lines`, unless that is above `high`.
+    /// Does a step on many vectors at once.
+    #[inline(never)]
+    fn sweep(&mut self, step: Step, vectors: Range<usize>, operand: i64) {
+        let (simd, span, lanes) = (self.simd, self.span(), Lanes::<S, V>::LEN);
+        for values in self.table[vectors.start * lanes..vectors.end * lanes].chunks(PENDING) {
+            let (mut jobs, pending) = (Sweep::new(values, operand, self.offset()), &mut self.lists.pending);
+            simd.vectorize(
+                #[inline(always)]
+                move || step.run(simd, &mut jobs, &mut pending.sieve(simd, span, 2 * values.len()), span.high),
+            );
+            self.set_bits_if_many();
+        }
+    }
+
     #[inline(always)]
-    pub fn paint(&mut self, lines: &[V], high: i64, step: impl Fn(Lanes<S, V>) -> Lanes<S, V>) {
-        let simd = self.simd;
-        for stretch in lines.chunks(PENDING) {
-            let mut sieve = self.sieve(high, stretch.len());
-            for values in stretch.chunks_exact(Lanes::<S, V>::LEN) {
-                sieve.offer(step(Lanes::<S, V>::from_slice(simd, values)));
+    fn offset(&self) -> i64 {
+        8 * self.aim.start as i64 - self.windows.start
+    }
+
+    /// Queues a step for each of the first `count` lanes: a vector of the table, and an operand.
+    #[inline(always)]
+    pub fn queue(&mut self, step: Step, vectors: Lanes<S, V>, operands: Lanes<S, V>, count: usize) {
+        let offsets = splat::<S, V>(self.simd, self.offset());
+        if self.lists.queues[step as usize].push::<S>([vectors, operands, offsets], count) {
+            self.run(step);
+        }
+    }
+
+    /// Has the steps that follow read another table.
+    pub fn switch_table(&mut self, table: &'a [V]) {
+        self.run_all();
+        self.table = table;
+    }
+
+    /// Does all that is queued, and sets its bits. Call it before reading a window or the tail.
+    pub fn settle(&mut self) {
+        self.run_all();
+        self.set_bits();
+    }
+
+    fn run_all(&mut self) {
+        for step in Step::ALL {
+            if self.lists.queues[step as usize].len() > 0 {
+                self.run(step);
             }
         }
     }
 
-    /// Moves the waiting results to the window and the tail. Call it before reading either.
     #[inline(never)]
-    pub fn settle(&mut self) {
-        let simd = self.simd;
+    fn run(&mut self, step: Step) {
+        let (simd, span, table, Lists { queues, pending, .. }) = (self.simd, self.span(), self.table, &mut *self.lists);
+        let queue = &mut queues[step as usize];
         simd.vectorize(
             #[inline(always)]
-            || {
-                let Lists { pending, within, tail, overflowed } = &mut *self.lists;
-                let mut window = Window { bytes: self.window.bytes, start: self.window.start };
-                let small = if self.high < window.end() {
-                    pending.values()
-                } else {
-                    let lines = pending.lines();
-                    within.clear();
-                    let mut near = within.sieve(simd, self.low, window.end() - 1, lines.len());
-                    let mut far = tail.sieve(simd, self.tail_low.min(self.high), self.high, lines.len());
-                    for values in lines.chunks_exact(Lanes::<S, V>::LEN) {
-                        let values = Lanes::<S, V>::from_slice(simd, values);
-                        near.offer(values);
-                        far.offer(values);
-                    }
-                    drop((near, far));
-                    within.values()
-                };
-                for value in small {
-                    window.set(value.get());
-                }
-                pending.clear();
-                if tail.len() > self.tail_limit {
-                    tail.clear();
-                    *overflowed = true;
-                }
+            move || {
+                let mut sieve = pending.sieve(simd, span, 2 * queue.len() * Lanes::<S, V>::LEN);
+                step.run(simd, &mut queue.drain(table), &mut sieve, span.high);
             },
         );
+        self.set_bits_if_many();
     }
+
+    #[inline(always)]
+    fn set_bits_if_many(&mut self) {
+        if self.lists.pending.len() > PENDING {
+            self.set_bits();
+        }
+    }
+
+    #[inline(always)]
+    fn set_bits(&mut self) {
+        set_bits(self.simd, self.windows.bytes, self.far, self.lists);
+    }
+}
+
+#[inline(never)]
+fn set_bits<S: Simd, V: Value>(simd: S, bytes: &mut [u8], far: Option<Span>, lists: &mut Lists<V>) {
+    simd.vectorize(
+        #[inline(always)]
+        move || {
+            let Lists { pending, sifted, tail, .. } = lists;
+            let within = Span { low: 0, high: 8 * bytes.len() as i64 - 1 };
+            let places = if let Some(far) = far {
+                let lines = pending.lines();
+                sifted.clear();
+                let (mut near, mut far) = (sifted.sieve(simd, within, lines.len()), tail.sieve(simd, far, lines.len()));
+                for values in lines.chunks_exact(Lanes::<S, V>::LEN) {
+                    near.offer(Lanes::<S, V>::from_slice(simd, values));
+                    far.offer(Lanes::<S, V>::from_slice(simd, values));
+                }
+                drop(near);
+                sifted.values()
+            } else if bytes.len() == 2 * S::u8s::LEN {
+                // Most results are known already. Where two vectors hold the window, those go a vector at a time.
+                let (first, second, lines) = (load(simd, bytes, 0), load(simd, bytes, S::u8s::LEN), pending.lines());
+                sifted.clear();
+                let mut fresh = sifted.sieve(simd, within, lines.len());
+                for places in lines.chunks_exact(Lanes::<S, V>::LEN) {
+                    let places = Lanes::<S, V>::from_slice(simd, places);
+                    let found = first.concat_swizzle_dyn(second, (places >> 3).to_bytes() & (bytes.len() - 1) as u8);
+                    let known = Lanes::<S, V>::from_bytes(found) >> (places & V::of(7));
+                    fresh.offer(places | known << (V::WIDTH - 1));
+                }
+                drop(fresh);
+                sifted.values()
+            } else {
+                pending.values()
+            };
+            let words = bytes.as_chunks_mut().0;
+            for place in places.iter().map(|place| place.get() as usize) {
+                words[place / 32] = (u32::from_le_bytes(words[place / 32]) | 1 << (place % 32)).to_le_bytes();
+            }
+            pending.clear();
+        },
+    );
 }

@@ -2,14 +2,16 @@
 //!
 //! Which steps can be left out is argued in the [parent module](super).
 
+use super::buffer::Span;
 use super::canvas::Canvas;
-use super::rows::{List, Row, Typed};
+use super::rows::{Line, Row, Typed, vectors_of};
+use super::steps::Step;
 use super::strides::MAX_STRIDE;
-use super::value::{Divisor, LINE, Lanes, Value, products, quotients, splat};
+use super::value::{LINE, Lanes, Value, products, splat};
 use fearless_simd::prelude::*;
 
-/// The bytes of bitmap that can be spread or gathered in the time that one line of a list takes.
-const BYTES_PER_LINE: usize = 256;
+/// The bytes of bitmap that can be spread in the time that one line of a list takes.
+const BYTES_PER_LINE: usize = 384;
 
 /// Which last steps to take.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,219 +25,233 @@ pub enum Steps {
 }
 
 impl<S: Simd, V: Value> Canvas<'_, S, V> {
-    /// Joins two short sub-hands, of which the smaller has `small_size` tiles.
+    /// Joins two short sub-hands, of these sizes.
     #[inline(always)]
-    pub fn join_lists(&mut self, large: Typed<V>, small: Typed<V>, small_size: usize, steps: Steps) {
-        self.simd.vectorize(
-            #[inline(always)]
-            || self.each_pair(large, small, small_size, steps),
-        );
-    }
-
-    #[inline(always)]
-    fn each_pair(&mut self, large: Typed<V>, small: Typed<V>, small_size: usize, steps: Steps) {
-        let (simd, low, high) = (self.simd, self.low, self.high);
-        let count = |side: Typed<V>| side.sums.values().len() + side.products.values().len();
-        let mut sieve = self.sieve(high, 4 * count(large) * count(small));
+    pub fn join_short(&mut self, large: [Line<V>; 2], small: [Line<V>; 2], sizes: (usize, usize), steps: Steps) {
+        let ([large_sums, large_products], [small_sums, small_products]) = (large, small);
         // Beside a lone tile, the other side may be a whole chain of terms or factors.
-        let sides: &[(List<V>, List<V>)] = &[(large.products, large.sums), (large.sums, large.products)];
-        for &(terms, factors) in &sides[..if small_size == 1 { 2 } else { 1 }] {
-            if steps != Steps::Products {
-                for terms in terms.vectors::<S>().chunks_exact(Lanes::<S, V>::LEN) {
-                    let terms = Lanes::<S, V>::from_slice(simd, terms);
-                    for term in small.products.values() {
-                        let term = Lanes::<S, V>::splat(simd, *term);
-                        sieve.offer(terms + term);
-                        sieve.offer(terms.max(term) - terms.min(term));
-                    }
-                }
-            }
-            if steps != Steps::Sums {
-                for factors in factors.vectors::<S>().chunks_exact(Lanes::<S, V>::LEN) {
-                    let factors = Lanes::<S, V>::from_slice(simd, factors);
-                    for factor in small.sums.values() {
-                        sieve.offer(products::<S, V>(simd, factors, factor.get()));
-                        let factor = Lanes::<S, V>::splat(simd, *factor);
-                        sieve.offer(quotients::<S, V>(simd, factors.max(factor), factors.min(factor), high));
-                    }
-                }
+        let chains = sizes.1 == 1 && sizes.0 > 1;
+        if steps != Steps::Products {
+            self.add_lines(large_products, small_products);
+            if chains {
+                self.add_lines(large_sums, small_products);
             }
         }
-        if steps == Steps::Sums || small_size == 1 {
+        if steps == Steps::Sums {
             return;
         }
-        for (dividends, divisors) in [(large.products, small.sums), (small.products, large.sums)] {
-            for divisors in divisors.vectors::<S>().chunks_exact(Lanes::<S, V>::LEN) {
-                let least_dividend = low.saturating_mul(divisors[0].get());
-                let divisors = Lanes::<S, V>::from_slice(simd, divisors);
-                for dividend in dividends.values().iter().rev().take_while(|value| value.get() >= least_dividend) {
-                    sieve.offer(quotients::<S, V>(simd, Lanes::<S, V>::splat(simd, *dividend), divisors, high));
+        self.multiply_lines(large_sums, small_sums);
+        self.divide_lines(large, small_sums);
+        if sizes.0 == sizes.1 {
+            return self.divide_lines(small, large_sums);
+        }
+        self.divide_into_lines(large_sums, small_products);
+        if chains {
+            self.multiply_lines(large_products, small_sums);
+            self.divide_into_lines(large_products, small_products);
+        } else {
+            self.divide_into_lines(large_sums, small_sums);
+        }
+    }
+
+    #[inline(always)]
+    fn add_lines(&mut self, values: Line<V>, terms: Line<V>) {
+        self.queue_line(
+            Step::AddAndSubtract,
+            values,
+            terms,
+            #[inline(always)]
+            |terms| terms.simd_le(V::of(V::LIMIT)),
+        );
+    }
+
+    #[inline(always)]
+    fn multiply_lines(&mut self, values: Line<V>, factors: Line<V>) {
+        let (simd, least, high) = (self.simd, values.values[0].get().min(V::LIMIT), V::of(self.span().high));
+        self.queue_line(
+            Step::Multiply,
+            values,
+            factors,
+            #[inline(always)]
+            |factors| products::<S, V>(simd, factors, least).simd_le(high),
+        );
+    }
+
+    #[inline(always)]
+    fn divide_lines(&mut self, both: [Line<V>; 2], divisors: Line<V>) {
+        let (simd, low) = (self.simd, self.near.low);
+        for values in both {
+            let greatest = values.values[values.len.wrapping_sub(1) % LINE].min(V::of(V::LIMIT));
+            self.queue_line(
+                Step::Divide,
+                values,
+                divisors,
+                #[inline(always)]
+                |divisors| products::<S, V>(simd, divisors, low).simd_le(greatest),
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn divide_into_lines(&mut self, values: Line<V>, dividends: Line<V>) {
+        self.queue_line(
+            Step::DivideInto,
+            values,
+            dividends,
+            #[inline(always)]
+            |dividends| dividends.simd_le(V::of(V::LIMIT)),
+        );
+    }
+
+    /// Queues a step on a line, with each operand that is `wanted`. Those must be the least, and not padding.
+    #[inline(always)]
+    fn queue_line(
+        &mut self,
+        step: Step,
+        values: Line<V>,
+        operands: Line<V>,
+        wanted: impl Fn(Lanes<S, V>) -> <Lanes<S, V> as SimdBase<S>>::Mask,
+    ) {
+        let (simd, lanes) = (self.simd, Lanes::<S, V>::LEN);
+        for (nth, vector) in vectors_of::<S, V>(values.place..values.place + 1).enumerate() {
+            for (later, some) in operands.values.chunks_exact(lanes).enumerate() {
+                if (nth == 0 || nth * lanes < values.len) && (later == 0 || later * lanes < operands.len) {
+                    let some = Lanes::<S, V>::from_slice(simd, some);
+                    self.queue(
+                        step,
+                        splat::<S, V>(simd, vector as i64),
+                        some,
+                        wanted(some).to_bitmask().count_ones() as usize,
+                    );
                 }
             }
         }
     }
 
-    /// Joins a long row to a sub-hand of `small_size` tiles that is no larger.
+    /// Adds a short sub-hand's own values.
     #[inline(always)]
-    pub fn join_row(&mut self, large: &Row<V>, small: Typed<V>, small_size: usize, steps: Steps) {
-        self.simd.vectorize(
+    pub fn copy_short(&mut self, [sums, products]: [Line<V>; 2]) {
+        self.queue_vectors(Step::Multiply, vectors_of::<S, V>(sums.place..products.place + 1), 1);
+    }
+
+    /// Adds a row's own values.
+    #[inline(always)]
+    pub fn copy_row(&mut self, row: &Row<V>) {
+        let simd = self.simd;
+        self.window().shift(simd, row.bits, 0);
+        self.each_span(
+            row.bits_end,
             #[inline(always)]
-            || self.each_operand(large, small, small_size, steps),
+            |canvas, span, least| {
+                if least <= span.high {
+                    canvas.queue_listed(Step::Multiply, row, least.max(span.low), span.high, 1);
+                }
+            },
         );
     }
 
+    /// Joins a row to a sub-hand of `small_size` tiles. The bitmap gives what it can, and the list the rest.
     #[inline(always)]
-    fn each_operand(&mut self, large: &Row<V>, small: Typed<V>, small_size: usize, steps: Steps) {
-        for term in small.products.values() {
+    pub fn join_row(&mut self, row: &Row<V>, small: Typed<V>, small_size: usize, steps: Steps) {
+        for term in small.products.iter().map(|term| term.get()) {
             if steps != Steps::Products {
-                self.add(large, term.get());
-                self.subtract(large, term.get());
+                self.add_and_subtract(row, term);
             }
             if steps != Steps::Sums && small_size > 1 {
-                self.divide_into(large, term.get());
+                self.divide_into(row, term);
             }
         }
         if steps != Steps::Sums {
-            for factor in small.sums.values() {
-                if factor.get() == 1 {
-                    self.add(large, 0);
-                } else {
-                    self.multiply(large, factor.get());
-                    self.divide(large, factor.get());
-                    self.divide_into(large, factor.get());
+            for factor in small.sums.iter().map(|factor| factor.get()) {
+                self.multiply_and_divide(row, factor);
+                self.divide_into(row, factor);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add_and_subtract(&mut self, row: &Row<V>, term: i64) {
+        let simd = self.simd;
+        self.window().add_and_subtract(simd, row.bits, term);
+        self.each_span(
+            row.bits_end,
+            #[inline(always)]
+            |canvas, Span { low, high }, least| {
+                if least <= high + term {
+                    canvas.queue_listed(
+                        Step::AddAndSubtract,
+                        row,
+                        least.max(low - term).max(term - high),
+                        high + term,
+                        term,
+                    );
                 }
-            }
-        }
-    }
-
-    /// Adds a short sub-hand's own values, up to `high`.
-    #[inline(always)]
-    pub fn copy_lists(&mut self, lists: Typed<V>, high: i64) {
-        self.paint(
-            lists.sums.vectors::<S>(),
-            high,
-            #[inline(always)]
-            |values| values,
-        );
-        self.paint(
-            lists.products.vectors::<S>(),
-            high,
-            #[inline(always)]
-            |values| values,
+            },
         );
     }
 
-    /// Adds a row's own values, up to `high` at least.
     #[inline(always)]
-    pub fn copy_row(&mut self, row: &Row<V>, high: i64) {
-        self.window.shift(self.simd, row.bits, 0);
-        let lines = row.lines(self.simd, self.low.max(row.bits_end.min(self.window.end())), high);
-        self.paint(
-            lines,
-            high,
-            #[inline(always)]
-            |values| values,
-        );
-    }
-
-    /// `v + term`. In each step, the list supplies what the bitmap lacks or the window cannot hold.
-    #[inline(always)]
-    fn add(&mut self, row: &Row<V>, term: i64) {
-        self.window.shift(self.simd, row.bits, term);
-        let lines =
-            row.lines(self.simd, row.bits_end.min(self.window.end() - term).max(self.low - term), self.high - term);
-        let term = splat::<S, V>(self.simd, term);
-        self.paint(
-            lines,
-            self.high,
-            #[inline(always)]
-            |values| values + term,
-        );
-    }
-
-    /// `v - term` and `term - v`.
-    #[inline(always)]
-    fn subtract(&mut self, row: &Row<V>, term: i64) {
-        self.window.shift(self.simd, row.bits, -term);
-        let mut least = row.bits_end.min(self.window.end() + term).max(self.low + term);
-        if term > self.low {
-            self.window.reflect(self.simd, row.bits, term);
-            if term.min(self.high) >= self.window.end() {
-                least = term - self.high;
-            } else if term - self.low >= row.bits_end {
-                least = row.bits_end.max(term - self.high);
-            }
-        }
-        let lines = row.lines(self.simd, least, self.high + term);
-        let term = splat::<S, V>(self.simd, term);
-        self.paint(
-            lines,
-            self.high,
-            #[inline(always)]
-            |values| values.max(term) - values.min(term),
-        );
-    }
-
-    /// `v * factor`.
-    #[inline(always)]
-    fn multiply(&mut self, row: &Row<V>, factor: i64) {
+    fn multiply_and_divide(&mut self, row: &Row<V>, factor: i64) {
         let simd = self.simd;
-        let by_factor = |value: i64| (V::of(value) / V::of(factor)).get();
-        let (least, most) = (by_factor(self.low), by_factor(self.high));
-        let mut lines = row.lines(simd, least, most);
-        let worth_spreading =
-            factor <= MAX_STRIDE as i64 && self.window.bytes.len() <= lines.len() / LINE * BYTES_PER_LINE;
-        if worth_spreading || row.list_start > 1 {
-            self.window.spread(simd, row.bits, factor);
-            let spread_end = if self.high < self.window.end() { most + 1 } else { by_factor(self.window.end()) };
-            lines = row.lines(simd, least.max(row.bits_end.min(spread_end)), most);
+        let over_factor = |value: i64| (V::of(value) / V::of(factor)).get();
+        let (near, bytes) = (self.near, self.window().bytes.len());
+        let mut spreads = !row.is_stored() || (factor <= MAX_STRIDE as i64 && bytes <= BYTES_PER_LINE);
+        if !spreads && factor <= MAX_STRIDE as i64 {
+            let listed = row.vectors(simd, Span { low: over_factor(near.low), high: over_factor(near.high) });
+            spreads = bytes * LINE <= listed.len() * Lanes::<S, V>::LEN * BYTES_PER_LINE;
         }
-        self.paint(
-            lines,
-            self.high,
+        if spreads {
+            self.window().spread(simd, row.bits, factor);
+        }
+        if !row.is_stored() && near.low.saturating_mul(factor) < row.bits_end {
+            self.window().gather(simd, row.bits, factor);
+        }
+        self.each_span(
+            if spreads { row.bits_end } else { 1 },
             #[inline(always)]
-            |values| products::<S, V>(simd, values, factor),
+            |canvas, span, least| {
+                if least.saturating_mul(factor) <= span.high {
+                    canvas.queue_listed(
+                        Step::Multiply,
+                        row,
+                        least.max(over_factor(span.low)),
+                        over_factor(span.high),
+                        factor,
+                    );
+                }
+            },
+        );
+        self.queue_listed(
+            Step::Divide,
+            row,
+            near.low.saturating_mul(factor),
+            self.span().high.saturating_mul(factor),
+            factor,
         );
     }
 
-    /// `v / divisor`.
-    #[inline(always)]
-    fn divide(&mut self, row: &Row<V>, divisor: i64) {
-        let simd = self.simd;
-        let (mut least, most) = (self.low.saturating_mul(divisor), self.high.saturating_mul(divisor));
-        if least < row.bits_end && row.list_start > 1 {
-            self.window.gather(simd, row.bits, divisor);
-            least = row.bits_end;
-        }
-        let lines = row.lines(simd, least, most);
-        if !lines.is_empty() {
-            let high = if most > V::LIMIT { V::LIMIT / divisor } else { self.high };
-            let divisor = Divisor::<S, V>::new(simd, divisor);
-            self.paint(
-                lines,
-                high,
-                #[inline(always)]
-                |values| divisor.divide(values),
-            );
-        }
-    }
-
-    /// `dividend / v`.
     #[inline(always)]
     fn divide_into(&mut self, row: &Row<V>, dividend: i64) {
-        if dividend < self.low {
-            return;
+        let Span { low, high } = self.span();
+        if dividend >= low {
+            self.queue_listed(Step::DivideInto, row, dividend >> (high.ilog2() + 1), dividend >> low.ilog2(), dividend);
+            if !row.is_stored() {
+                self.queue_vectors(Step::DivideInto, vectors_of::<S, V>(row.divisors.clone()), dividend);
+            }
         }
-        let (simd, high) = (self.simd, self.high.min(dividend));
-        let listed = row.lines(simd, dividend >> (high.ilog2() + 1), dividend >> self.low.ilog2());
-        let dividend = splat::<S, V>(simd, dividend);
-        for lines in [row.divisors, listed] {
-            self.paint(
-                lines,
-                high,
-                #[inline(always)]
-                |values| quotients::<S, V>(simd, dividend, values, high),
-            );
+    }
+
+    /// Visits each span that is wanted, with the least value that the list must supply for it.
+    #[inline(always)]
+    fn each_span(&mut self, least_for_window: i64, visit: impl Fn(&mut Self, Span, i64)) {
+        visit(self, self.near, least_for_window);
+        if let Some(far) = self.far {
+            visit(self, far, 1);
         }
+    }
+
+    #[inline(always)]
+    fn queue_listed(&mut self, step: Step, row: &Row<V>, low: i64, high: i64, operand: i64) {
+        self.queue_vectors(step, row.vectors(self.simd, Span { low, high }), operand);
     }
 }

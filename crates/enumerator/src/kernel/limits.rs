@@ -1,6 +1,7 @@
 //! How large a region's values can be and still matter, and the sizes of its bitmaps. Tuning changes no result.
 
 use super::bits::{MARGIN, window_bytes};
+use super::buffer::Span;
 use super::rows::SHORT;
 use super::sub_hands::SubHands;
 use super::value::{LINE, Value};
@@ -60,6 +61,9 @@ impl Limits {
         let heaviest = |size: usize| weight(largest.iter().rev().take(size).copied());
         let high = rules.targets().high().clamp(0, heaviest(hand_size));
         let low = rules.targets().low().clamp(1, high + 1);
+        // A window that starts at zero is simpler to spread into.
+        let bytes = window_bytes((high + 1 - (low & !7)).max(1));
+        let window_start = if high < 8 * bytes as i64 { 0 } else { low & !7 };
         let mut limits = Self {
             hand_size,
             stored: if hand_size <= SHORT + 1 { (hand_size - 1).max(1) } else { hand_size - 2 },
@@ -67,8 +71,8 @@ impl Limits {
             whole: rules.arithmetic().numbers != Numbers::Natural,
             low,
             high,
-            window_start: low & !7,
-            window_bytes: window_bytes((high + 1 - (low & !7)).max(1)),
+            window_start,
+            window_bytes: bytes,
             caps: [0; MAX_HAND + 1],
             expected: [1.0; MAX_HAND + 1],
             largest_tile: largest[hand_size - 1],
@@ -96,6 +100,11 @@ impl Limits {
         limits
     }
 
+    /// The targets that a hand's window is for, if `low` is not above `high`.
+    pub fn span(&self) -> Span {
+        Span { low: self.low, high: self.high }
+    }
+
     /// Whether every value that matters fits in `V`.
     pub fn fit<V: Value>(&self) -> bool {
         self.caps.iter().all(|&cap| cap <= V::LIMIT)
@@ -112,6 +121,11 @@ impl Limits {
         self.hand_size > ALWAYS_EXACT + 1 && self.low <= self.high && crowded
     }
 
+    /// Whether enough hands are likely to reach every target that it pays to look before each push.
+    pub fn saturates(&self) -> bool {
+        (self.high - self.low + 1) as f64 * SKETCH_SURPLUS <= self.expected[self.hand_size]
+    }
+
     /// Where a sketched row's bitmap ends. It leaves room to come down to a target.
     pub fn sketch_end(&self) -> i64 {
         8 * window_bytes((self.high + self.largest_tile.min(self.high)).max(self.high * 3 / 2)) as i64
@@ -122,10 +136,16 @@ impl Limits {
         8 * window_bytes(((self.expected[size] * STORED_BITS_PER_VALUE) as i64).min(self.caps[size] + 1)) as i64
     }
 
-    /// Where the bitmap of a passing row ends, if its values are to be joined to tiles up to `tile`.
-    pub fn passing_end(&self, tile: Tile) -> i64 {
+    /// Where the bitmap of a passing row ends, if its values are to be joined to the tiles from `least` to `tile`.
+    pub fn passing_end(&self, least: Tile, tile: Tile) -> i64 {
         let size = self.hand_size - 1;
         let plenty = (self.expected[size] * PASSING_BITS_PER_VALUE) as i64;
+        // A longer bitmap is for division, so it is no use if it stops short of the dividends.
+        let plenty = if self.low.saturating_mul(least) < plenty / 4 {
+            plenty.min(self.high.saturating_mul(tile) + 1)
+        } else {
+            0
+        };
         (8 * window_bytes(plenty.max(self.high + tile + 1)) as i64).min(self.bits_end(size))
     }
 
@@ -137,7 +157,7 @@ impl Limits {
     pub fn rows_memory(&self, counts: &[u64]) -> u64 {
         let row = |size: usize| {
             let values = self.expected[size].min(self.caps[size] as f64);
-            let lists = f64::from(u8::from(size > SHORT) + u8::from(2 * size <= self.hand_size));
+            let lists = f64::from(u8::from(size > SHORT) + 2 * u8::from(size <= SHORT.max(self.hand_size / 2)));
             let bits = if size > SHORT { self.bits_end(size) as usize / 8 + MARGIN } else { 0 };
             (lists * 1.1 * values + 2.0 * LINE as f64) * self.value_bytes() + bits as f64 + 32.0
         };

@@ -50,9 +50,12 @@ mod combine;
 mod hands;
 mod level;
 mod limits;
+mod painter;
 mod push;
+mod queue;
 mod rows;
 mod sketch;
+mod steps;
 mod store;
 mod strides;
 mod sub_hands;
@@ -143,9 +146,10 @@ impl<'a> Kernel<'a> {
         let room =
             budget.checked_sub(self.limits.fixed_memory(&self.counts, rayon::current_num_threads())).ok_or(TooLarge)?;
         let (sub_hands, targets) = (SubHands::new(self.region, self.rules.pool().stacks()), self.rules.targets());
+        let expected = self.limits.rows_memory(&self.counts).min(self.memory());
         Ok(match self.limits.fit::<u32>() {
-            true => Box::new(Hands::<S, u32>::new(simd, self.limits, sub_hands, targets, room)?),
-            false => Box::new(Hands::<S, u64>::new(simd, self.limits, sub_hands, targets, room)?),
+            true => Box::new(Hands::<S, u32>::new(simd, self.limits, sub_hands, targets, room, expected)?),
+            false => Box::new(Hands::<S, u64>::new(simd, self.limits, sub_hands, targets, room, expected)?),
         })
     }
 }

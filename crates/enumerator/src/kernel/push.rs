@@ -4,117 +4,165 @@
 //! into the window of each hand that one more tile makes of it, while it and its own sub-hands are in the cache.
 
 use super::TooLarge;
-use super::buffer::Buffer;
+use super::bits::Window;
+use super::buffer::Aligned;
 use super::canvas::{Canvas, Lists};
 use super::combine::Steps;
-use super::rows::Row;
+use super::painter::{Easel, Extent, Painter};
+use super::rows::{Row, SHORT};
 use super::sketch::Open;
-use super::store::{Easel, Extent, Store};
 use super::sub_hands::SubHand;
-use super::value::Value;
+use super::value::{LINE, Value};
 use super::windows::{Shape, Shared};
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
+/// The bytes of windows that are painted together, before they are merged into the hands' own.
+const BATCH_BYTES: usize = 24 << 10;
+
+/// A tile to add, by its index, and the number of the hand that it makes.
+type Push = (u32, u32);
+
 /// One thread's working memory.
 #[derive(Default)]
-struct Scratch<V> {
+struct Scratch<V: Value> {
+    sub_hand: SubHand,
+    pushes: Vec<Push>,
     easel: Easel<V>,
-    divisors: Buffer<V>,
+    batch: Aligned<u8>,
     lists: Lists<V>,
-    /// The tile to add, and the number of the hand that it makes.
-    pushes: Vec<(u32, u32)>,
 }
 
 /// Paints these splits into the window of every open hand.
 pub fn push_all<S: Simd, V: Value>(
-    store: &Store<S, V>,
+    painter: &Painter<S, V>,
     open: &Open,
     shape: &Shape,
     windows: &Shared,
 ) -> Result<(), TooLarge> {
-    let size = store.limits.hand_size - 1;
-    open.ids(&store.sub_hands, size).into_par_iter().try_for_each_init(Scratch::default, |scratch, id| {
-        let sub_hand = store.sub_hands.get(size, id);
-        store.simd.vectorize(
-            #[inline(always)]
-            || push(store, open, shape, windows, &sub_hand, scratch),
-        )
+    let (simd, limits, sub_hands) = (painter.simd, painter.limits, painter.sub_hands);
+    let (size, saturates, batch_len) = (limits.hand_size - 1, limits.saturates(), (BATCH_BYTES / shape.bytes).max(1));
+    let ids = open.ids(sub_hands, size);
+    ids.into_par_iter().try_for_each_init(Scratch::default, |Scratch { sub_hand, pushes, easel, batch, lists }, id| {
+        sub_hands.load(sub_hand, size, id);
+        pushes.clear();
+        sub_hands.completions(sub_hand, |index, id| {
+            if open.contains(id) && !(saturates && windows.is_full(simd, id)) {
+                windows.prefetch(simd, id);
+                pushes.push((index, id));
+            }
+        });
+        if pushes.is_empty() {
+            return Ok(());
+        }
+        let (row, table) = passing_row(painter, easel, sub_hand, pushes)?;
+        for pushes in pushes.chunks(batch_len) {
+            let bytes = batch.zeroed(pushes.len() * shape.bytes);
+            let mut canvas =
+                Canvas::new(simd, painter.rows.table, Window { bytes, start: shape.start }, limits.span(), lists);
+            push_pairs(painter, &mut canvas, sub_hand, pushes, shape.bytes);
+            canvas.switch_table(table);
+            push_tiles(painter, &mut canvas, &row, pushes, shape.bytes);
+            canvas.settle();
+            simd.vectorize(
+                #[inline(always)]
+                || {
+                    for ((_, id), bytes) in pushes.iter().zip(batch.chunks_exact(shape.bytes)) {
+                        windows.merge(simd, *id, bytes);
+                    }
+                },
+            );
+        }
+        Ok(())
     })
 }
 
-#[inline(always)]
-fn push<S: Simd, V: Value>(
-    store: &Store<S, V>,
-    open: &Open,
-    shape: &Shape,
-    windows: &Shared,
+/// Paints as much of a row as the pushes can use. It comes with the table that holds its lists.
+fn passing_row<'a, S: Simd, V: Value>(
+    painter: &Painter<S, V>,
+    easel: &'a mut Easel<V>,
     sub_hand: &SubHand,
-    Scratch { easel, divisors, lists, pushes }: &mut Scratch<V>,
-) -> Result<(), TooLarge> {
-    let (simd, limits, sub_hands, size) = (store.simd, &store.limits, &store.sub_hands, sub_hand.len());
-    pushes.clear();
-    for index in sub_hands.completions(sub_hand) {
-        let hand = sub_hand.with(index);
-        let id = sub_hands.id(&hand, hand.places());
-        if open.contains(size + 1, id) {
-            pushes.push((index, id));
-        }
-    }
-    let (Some(first), Some(last)) = (pushes.first(), pushes.last()) else { return Ok(()) };
-    let (least_tile, greatest_tile) = (sub_hands.tile(first.0), sub_hands.tile(last.0));
-
-    let bits_end = limits.passing_end(greatest_tile);
+    pushes: &[Push],
+) -> Result<(Row<'a, V>, &'a [V]), TooLarge> {
+    let (limits, size) = (painter.limits, sub_hand.len());
+    let [least_tile, greatest_tile] = [0, pushes.len() - 1].map(|at| painter.sub_hands.tile(pushes[at].0));
+    let bits_end = limits.passing_end(least_tile, greatest_tile);
     // Past the reach of a sum, a value is of use only as a dividend.
     let only_dividends = bits_end > limits.high + greatest_tile;
     let tail_low = if only_dividends { bits_end.max(limits.low.saturating_mul(least_tile)) } else { bits_end };
     let cap = limits.caps[size].min(limits.high.max(2).saturating_mul(greatest_tile.max(2)));
-    store.paint_row(
+    painter.paint_row(
         easel,
         sub_hand,
         Extent { bits_end, tail_low, cap, most_small: size / 2, steps: Steps::All },
         false,
     )?;
-    let (bits, painted) = easel.row();
-    divisors.clear();
+    let (bits, lists) = easel.row();
+    let lines = lists.tail.pad() / LINE;
     if greatest_tile >= limits.low {
-        bits.values(greatest_tile / limits.low).for_each(|value| divisors.push(V::of(value)));
+        bits.values(greatest_tile / limits.low).for_each(|value| lists.tail.push(V::of(value)));
     }
-    let row = Row {
-        bits,
-        bits_end,
-        list: painted.tail.lines(),
-        list_start: tail_low,
-        fences: &[],
-        divisors: divisors.lines(),
-    };
+    let table = lists.tail.lines();
+    Ok((
+        Row { bits, bits_end, lines: 0..lines, list_start: tail_low, fences: &[], divisors: lines..table.len() / LINE },
+        table,
+    ))
+}
 
-    let mut rests = [(0, 0); crate::rules::MAX_HAND];
-    let mut rest_count = 0;
-    for at in sub_hand.distinct() {
-        rests[rest_count] = (sub_hand[at], sub_hands.id(sub_hand, sub_hand.places() ^ 1 << at));
-        rest_count += 1;
-    }
-    for &(index, id) in &*pushes {
-        windows.with(
-            id,
-            #[inline(always)]
-            |window| {
-                if shape.is_full(simd, window.bytes) {
-                    return;
+/// The splits that take off the pushed tile, and another that is no larger.
+#[inline(never)]
+fn push_pairs<S: Simd, V: Value>(
+    painter: &Painter<S, V>,
+    canvas: &mut Canvas<S, V>,
+    sub_hand: &SubHand,
+    pushes: &[Push],
+    bytes: usize,
+) {
+    let (rows, size) = (painter.rows, sub_hand.len() - 1);
+    painter.simd.vectorize(
+        #[inline(always)]
+        move || {
+            for at in sub_hand.distinct() {
+                let (other, rest) = (sub_hand[at], sub_hand.id(sub_hand.places() ^ 1 << at));
+                let first = pushes.partition_point(|&(index, _)| index < other);
+                let pairs =
+                    (first..).zip(pushes[first..].iter().map(|&(index, _)| painter.sub_hands.pair(other, index)));
+                if size <= SHORT {
+                    for (nth, pair) in pairs {
+                        canvas.aim(nth, bytes);
+                        canvas.join_short(rows.short(rest), rows.short(pair), (SHORT, 2), Steps::All);
+                    }
+                } else {
+                    let row = rows.row(rest, painter.extents[size - 1].bits_end, 1);
+                    for (nth, pair) in pairs {
+                        canvas.aim(nth, bytes);
+                        canvas.join_row(&row, rows.typed(pair), 2, Steps::All);
+                    }
                 }
-                let mut canvas = Canvas::new(simd, window, limits.low, limits.high, lists);
-                if limits.any || sub_hands.tile(index) == 0 {
-                    canvas.copy_row(&row, limits.high);
+            }
+        },
+    );
+}
+
+/// The splits that take off the pushed tile alone.
+#[inline(never)]
+fn push_tiles<S: Simd, V: Value>(
+    painter: &Painter<S, V>,
+    canvas: &mut Canvas<S, V>,
+    row: &Row<V>,
+    pushes: &[Push],
+    bytes: usize,
+) {
+    painter.simd.vectorize(
+        #[inline(always)]
+        move || {
+            for (nth, &(index, _)) in pushes.iter().enumerate() {
+                canvas.aim(nth, bytes);
+                if painter.limits.any || painter.sub_hands.tile(index) == 0 {
+                    canvas.copy_row(row);
                 }
-                canvas.join_row(&row, store.tier(1).typed(index), 1, Steps::All);
-                // Each pair comes off in the push of its larger tile.
-                for &(other, rest) in rests[..rest_count].iter().take_while(|(other, _)| *other <= index) {
-                    store.join_ids(&mut canvas, (size - 1, rest), (2, sub_hands.pair(other, index)), Steps::All);
-                }
-                canvas.settle();
-            },
-        );
-    }
-    Ok(())
+                canvas.join_row(row, painter.rows.typed(painter.sub_hands.single(index)), 1, Steps::All);
+            }
+        },
+    );
 }

@@ -1,6 +1,7 @@
 //! A cheap first pass that finishes the hands which reach every target with ease.
 
 use super::TooLarge;
+use super::bits::Window;
 use super::canvas::{Canvas, Lists};
 use super::combine::Steps;
 use super::limits::ALWAYS_EXACT;
@@ -12,42 +13,41 @@ use super::zero::Zeros;
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-/// The hands that still lack a target, and their sub-hands. The default is all of them.
+/// The splits that a sketch takes before it looks whether a window is full.
+const SPLITS_PER_LOOK: usize = 3;
+
+/// The hands that still lack a target and their sub-hands, by their numbers. The default is all of them.
 #[derive(Default)]
-pub struct Open {
-    by_size: Vec<Vec<bool>>,
-}
+pub struct Open(Vec<bool>);
 
 impl Open {
     fn new(sub_hands: &SubHands, hand_size: usize, hands: Vec<bool>) -> Self {
-        let mut by_size = vec![Vec::new(); hand_size + 1];
-        by_size[hand_size] = hands;
-        for size in (ALWAYS_EXACT + 1..hand_size).rev() {
-            let mut open = vec![false; sub_hands.count(size)];
-            for (id, _) in (0..).zip(&by_size[size + 1]).filter(|(_, open)| **open) {
-                let larger = sub_hands.get(size + 1, id);
-                for at in larger.distinct() {
-                    open[sub_hands.id(&larger, larger.places() ^ 1 << at) as usize] = true;
-                }
+        let mut open = vec![true; sub_hands.ids(ALWAYS_EXACT).end as usize];
+        open.resize(sub_hands.ids(hand_size).start as usize, false);
+        open.extend(hands);
+        let mut hand = SubHand::default();
+        for id in sub_hands.ids(hand_size) {
+            if open[id as usize] {
+                sub_hands.load(&mut hand, hand_size, id);
+                (0..hand.places()).for_each(|places| open[hand.id(places) as usize] = true);
             }
-            by_size[size] = open;
         }
-        Self { by_size }
+        Self(open)
     }
 
-    /// Whether the sub-hand of `size` tiles with this number is open.
+    /// Whether the sub-hand with this number is open.
     #[inline(always)]
-    pub fn contains(&self, size: usize, id: u32) -> bool {
-        self.by_size.get(size).and_then(|open| open.get(id as usize)).is_none_or(|&open| open)
+    pub fn contains(&self, id: u32) -> bool {
+        self.0.get(id as usize) != Some(&false)
     }
 
     /// The numbers of the open sub-hands of `size` tiles.
     pub fn ids(&self, sub_hands: &SubHands, size: usize) -> Vec<u32> {
-        (0..sub_hands.count(size) as u32).filter(|&id| self.contains(size, id)).collect()
+        sub_hands.ids(size).filter(|&id| self.contains(id)).collect()
     }
 }
 
-/// Paints a lower bound into every hand's window. The store is left with its first exact tiers.
+/// Paints a lower bound into every hand's window. The store is left with its first exact rows.
 pub fn sketch<S: Simd, V: Value>(
     store: &mut Store<S, V>,
     shape: &Shape,
@@ -55,41 +55,34 @@ pub fn sketch<S: Simd, V: Value>(
     needs_zero: bool,
 ) -> Result<Open, TooLarge> {
     let hand_size = store.limits.hand_size;
-    store.add_exact(ALWAYS_EXACT, |_, _| true)?;
+    store.add_exact(ALWAYS_EXACT, &|_| true)?;
     store.add_sketches(hand_size - 1)?;
-    let (simd, limits, sub_hands) = (store.simd, &store.limits, &store.sub_hands);
-    let zeros = if needs_zero { Zeros::new(store, ALWAYS_EXACT) } else { Zeros::default() };
-    let shows_zero = |hand: &SubHand| {
-        let mut sets = (1..hand.places()).filter(|places| places.count_ones() as usize == ALWAYS_EXACT);
-        sets.any(|places| zeros.contains(ALWAYS_EXACT, sub_hands.id(hand, places)))
+    let painter = store.painter();
+    let (simd, limits, sub_hands) = (painter.simd, painter.limits, painter.sub_hands);
+    let zeros = if needs_zero { Zeros::new(&painter, &Open::default(), ALWAYS_EXACT) } else { Zeros::default() };
+    let is_open = |(hand, lists): &mut (SubHand, Lists<V>), id: u32| {
+        sub_hands.load(hand, hand_size, id);
+        let is_full = windows.with(id, |bytes| {
+            let mut canvas =
+                Canvas::new(simd, painter.rows.table, Window { bytes, start: shape.start }, limits.span(), lists);
+            if limits.any {
+                painter.inherit(&mut canvas, hand);
+            }
+            let is_full = (1..=SKETCH_SPLIT)
+                .flat_map(|small| sub_hands.splits(hand, small).chunks(SPLITS_PER_LOOK))
+                .any(|splits| {
+                    painter.join(&mut canvas, hand, splits, Steps::All);
+                    simd.vectorize(
+                        #[inline(always)]
+                        || shape.is_full(simd, canvas.window().bytes),
+                    )
+                });
+            canvas.settle();
+            is_full
+        });
+        !is_full || (needs_zero && !(1..hand.places()).any(|places| zeros.contains(hand.id(places))))
     };
-    let is_open = |lists: &mut Lists<V>, id: u32| {
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                windows.with(
-                    id,
-                    #[inline(always)]
-                    |window| {
-                        let hand = sub_hands.get(hand_size, id);
-                        let mut canvas = Canvas::new(simd, window, limits.low, limits.high, lists);
-                        if limits.any {
-                            store.inherit(&mut canvas, &hand, limits.high);
-                        }
-                        for places in (1..=SKETCH_SPLIT).flat_map(|small| sub_hands.splits(&hand, small)) {
-                            if shape.is_full(simd, canvas.window.bytes) {
-                                break;
-                            }
-                            store.join(&mut canvas, &hand, places, Steps::All);
-                        }
-                        canvas.settle();
-                        !shape.is_full(simd, canvas.window.bytes) || (needs_zero && !shows_zero(&hand))
-                    },
-                )
-            },
-        )
-    };
-    let hands = (0..sub_hands.count(hand_size) as u32).into_par_iter().map_init(Lists::default, is_open).collect();
+    let hands = sub_hands.ids(hand_size).into_par_iter().map_init(Default::default, is_open).collect();
     let open = Open::new(sub_hands, hand_size, hands);
     store.truncate(ALWAYS_EXACT);
     Ok(open)

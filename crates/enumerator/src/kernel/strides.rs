@@ -9,18 +9,22 @@ pub const MAX_STRIDE: usize = 128;
 /// The bytes in the widest vector.
 pub const WIDEST: usize = 64;
 
-type Periodic = [u8; MAX_STRIDE + WIDEST];
+/// The bytes of a window that are painted together, in registers. Windows are whole panes.
+pub const PANE: usize = 2 * WIDEST;
+
+type Periodic = [u8; MAX_STRIDE + PANE];
 
 /// Multiplies by `stride`: one source byte becomes `stride` output bytes.
 ///
-/// The tables repeat with that period, so a vector that starts `phase` bytes into one reads them from `phase`.
+/// The tables repeat with that period, so a pane that starts `phase` bytes into one reads them from `phase`.
+#[repr(C, align(64))]
 pub struct Spread {
     /// The source byte of each output byte.
     pub sources: Periodic,
     /// One pass for each multiple that a byte can hold: the source bit to test, and the output bit to set.
-    pub passes: Vec<(Periodic, Periodic)>,
-    /// The whole periods in a vector of 16, 32 and 64 bytes, and the bytes left over.
-    pub steps: [(usize, usize); 3],
+    pub passes: [(Periodic, Periodic); 4],
+    /// The whole periods in a pane, and the bytes left over.
+    pub step: (usize, usize),
 }
 
 impl Spread {
@@ -33,7 +37,7 @@ impl Spread {
 
     fn new(stride: usize) -> Self {
         let pass = |nth: usize| {
-            let bits: [(u8, u8); MAX_STRIDE + WIDEST] = array::from_fn(|byte| {
+            let bits: [(u8, u8); MAX_STRIDE + PANE] = array::from_fn(|byte| {
                 let first_bit = byte % stride * 8;
                 let source = first_bit.div_ceil(stride) + nth;
                 if source * stride < first_bit + 8 { (1 << source, 1 << (source * stride - first_bit)) } else { (0, 0) }
@@ -42,8 +46,8 @@ impl Spread {
         };
         Self {
             sources: array::from_fn(|byte| (byte / stride) as u8),
-            passes: (0..8usize.div_ceil(stride)).map(pass).collect(),
-            steps: [16, 32, 64].map(|lanes| (lanes / stride, lanes % stride)),
+            passes: array::from_fn(pass),
+            step: (PANE / stride, PANE % stride),
         }
     }
 }
@@ -57,7 +61,7 @@ pub struct Gather {
 }
 
 impl Gather {
-    /// The tables for a stride from 2 to [`MAX_STRIDE`], and vectors of 16, 32 or 64 bytes.
+    /// The tables for a stride from 1 to [`MAX_STRIDE`], and vectors of 16, 32 or 64 bytes.
     #[inline(always)]
     pub fn by(stride: usize, lanes: usize) -> &'static Self {
         type ByWidth = [OnceLock<Box<Gather>>; 3];

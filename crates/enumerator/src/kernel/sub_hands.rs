@@ -7,11 +7,15 @@ use crate::enumerate::Region;
 use crate::rules::{MAX_HAND, Stack, Tile};
 use std::ops::{Deref, Range};
 
-/// Ascending indexes into a region's distinct tiles.
-#[derive(Clone, Copy, Default)]
+/// Ascending indexes into a region's distinct tiles, with the numbers of all their sub-hands.
+#[derive(Default)]
 pub struct SubHand {
     indexes: [u32; MAX_HAND],
     len: usize,
+    /// The mask of the places that hold the same tile as the place before.
+    repeats: u32,
+    /// By mask of places.
+    ids: Vec<u32>,
 }
 
 impl SubHand {
@@ -21,28 +25,23 @@ impl SubHand {
         (1 << self.len) - 1
     }
 
-    /// The mask of the places that hold the same tile as the place before.
+    /// The number of the sub-hand at `places`.
     #[inline(always)]
-    pub fn repeats(&self) -> u32 {
-        (1..self.len).fold(0, |mask, at| mask | u32::from(self.indexes[at] == self.indexes[at - 1]) << at)
+    pub fn id(&self, places: u32) -> u32 {
+        self.ids[places as usize]
     }
 
     /// The places of the first copy of each tile.
     #[inline(always)]
     pub fn distinct(&self) -> impl Iterator<Item = usize> {
-        (0..self.len).filter(|&at| at == 0 || self[at] != self[at - 1])
+        (0..self.len).filter(|at| self.repeats >> at & 1 == 0)
     }
 
-    /// The sub-hand with one more tile.
+    /// The numbers of the larger and the smaller side, for each of `splits`. Equal tiles split only one way.
     #[inline(always)]
-    pub fn with(&self, index: u32) -> Self {
-        let mut larger = Self { len: self.len + 1, ..*self };
-        let mut carried = index;
-        for place in &mut larger.indexes[..self.len] {
-            (*place, carried) = (carried.min(*place), carried.max(*place));
-        }
-        larger.indexes[self.len] = carried;
-        larger
+    pub fn sides(&self, splits: &[u32]) -> impl Iterator<Item = (u32, u32)> {
+        let distinct = splits.iter().filter(|&places| (places & self.repeats) >> 1 & !places == 0);
+        distinct.map(|&places| (self.id(self.places() ^ places), self.id(places)))
     }
 }
 
@@ -62,30 +61,26 @@ struct Member {
     group_count: usize,
 }
 
-/// The sub-hands of one size, in lexicographic order.
-#[derive(Default)]
-struct Nodes {
-    parents: Vec<u32>,
-    lasts: Vec<u32>,
-    /// A child's number, less its last tile's index; wrapping.
-    child_bases: Vec<u32>,
-}
-
-/// All the sub-hands of a region, numbered from 0 within each size.
+/// All the sub-hands of a region, numbered by size and then in lexicographic order. The empty one is 0.
 pub struct SubHands {
     members: Vec<Member>,
     /// For each group: its stacks in the pool, and the index of the first.
     groups: Vec<(Range<u32>, u32)>,
-    by_size: Vec<Nodes>,
+    /// For each sub-hand: its parent, and its last tile.
+    nodes: Vec<(u32, u32)>,
+    /// For each that is not a hand: a child's number, less the index of that child's last tile; wrapping.
+    child_bases: Vec<u32>,
+    /// The first number of each size, and the end of the last.
+    firsts: Vec<u32>,
     /// By size, then by the smaller side's size: the places of that side, for each split of distinct tiles.
     splits: Vec<Vec<Vec<u32>>>,
 }
 
 impl SubHands {
     /// The memory that each sub-hand takes here, at most.
-    pub const BYTES_EACH: u64 = 16;
+    pub const BYTES_EACH: u64 = 20;
 
-    /// Numbers the sub-hands of `region`, which must have fewer than 2^32 of each size.
+    /// Numbers the sub-hands of `region`, which must have fewer than 2^32 of them.
     pub fn new(region: &Region, stacks: &[Stack]) -> Self {
         let (mut members, mut groups) = (Vec::new(), Vec::new());
         for group in region.groups() {
@@ -94,37 +89,40 @@ impl SubHands {
             let member = |&stack| Member { stack, group: indexes.clone(), group_count: group.count };
             members.extend(group.of(stacks).iter().map(member));
         }
-        let mut by_size = vec![Nodes { parents: vec![0], lasts: vec![0], child_bases: Vec::new() }];
+        let count = region.sub_hand_counts(stacks).iter().sum::<u64>() as usize;
+        let (mut nodes, mut child_bases, mut firsts) =
+            (Vec::with_capacity(count), Vec::with_capacity(count), vec![0, 1]);
+        nodes.push((0, 0));
         // For each node: the copies of its last tile, and the tiles from that one's group.
         let mut used = vec![(0u8, 0u8)];
         for size in 0..region.hand_size() {
-            let (parents, mut children, mut children_used) = (&mut by_size[size], Nodes::default(), Vec::new());
-            for (parent, (&last, &(copies, in_group))) in parents.lasts.iter().zip(&used).enumerate() {
+            for parent in firsts[size]..firsts[size + 1] {
+                let ((_, last), (copies, in_group)) = (nodes[parent as usize], used[parent as usize]);
                 let member = &members[last as usize];
                 let first = match usize::from(in_group) == member.group_count {
                     true => member.group.end,
                     false => last + u32::from(u32::from(copies) == member.stack.copies),
                 };
-                parents.child_bases.push((children.lasts.len() as u32).wrapping_sub(first));
+                child_bases.push((nodes.len() as u32).wrapping_sub(first));
                 let next = first..members.len() as u32;
-                children.lasts.extend(next.clone());
-                children.parents.resize(children.lasts.len(), parent as u32);
-                children_used.extend(next.map(|index| {
-                    (
-                        if index == last { copies + 1 } else { 1 },
-                        if index < member.group.end { in_group + 1 } else { 1 },
-                    )
-                }));
+                nodes.extend(next.clone().map(|index| (parent, index)));
+                if size + 1 < region.hand_size() {
+                    used.extend(next.map(|index| {
+                        (
+                            if index == last { copies + 1 } else { 1 },
+                            if index < member.group.end { in_group + 1 } else { 1 },
+                        )
+                    }));
+                }
             }
-            by_size.push(children);
-            used = children_used;
+            firsts.push(nodes.len() as u32);
         }
-        Self { members, groups, by_size, splits: (0..=region.hand_size()).map(splits_of).collect() }
+        Self { members, groups, nodes, child_bases, firsts, splits: (0..=region.hand_size()).map(splits_of).collect() }
     }
 
-    /// The number of sub-hands of `size` tiles.
-    pub fn count(&self, size: usize) -> usize {
-        self.by_size[size].lasts.len()
+    /// The numbers of the sub-hands of `size` tiles.
+    pub fn ids(&self, size: usize) -> Range<u32> {
+        self.firsts[size]..self.firsts[size + 1]
     }
 
     /// The tile with this index.
@@ -133,65 +131,81 @@ impl SubHands {
         self.members[index as usize].stack.tile
     }
 
-    /// The sub-hand of `size` tiles with this number.
+    /// Makes `sub_hand` the one of `size` tiles with this number.
     #[inline(always)]
-    pub fn get(&self, size: usize, mut id: u32) -> SubHand {
-        let mut sub_hand = SubHand { len: size, ..SubHand::default() };
-        for at in (0..size).rev() {
-            let nodes = &self.by_size[at + 1];
-            (sub_hand.indexes[at], id) = (nodes.lasts[id as usize], nodes.parents[id as usize]);
+    pub fn load(&self, sub_hand: &mut SubHand, size: usize, mut id: u32) {
+        for index in sub_hand.indexes[..size].iter_mut().rev() {
+            (id, *index) = self.nodes[id as usize];
         }
-        sub_hand
+        self.number(sub_hand, size);
     }
 
-    /// The hand of the region that is made of these stacks of the pool.
+    /// Makes `hand` the one that is made of these stacks of the pool.
     #[inline(always)]
-    pub fn hand(&self, stacks: &[u32]) -> SubHand {
-        let mut hand = SubHand { len: stacks.len(), ..SubHand::default() };
+    pub fn load_hand(&self, hand: &mut SubHand, stacks: &[u32]) {
         let mut group = 0;
         for (index, &stack) in hand.indexes.iter_mut().zip(stacks) {
             group += usize::from(stack >= self.groups[group].0.end);
             let (in_pool, first_index) = &self.groups[group];
             *index = stack - in_pool.start + first_index;
         }
-        hand
+        self.number(hand, stacks.len());
     }
 
-    /// The number of the sub-hand at `places`.
-    #[inline(always)]
-    pub fn id(&self, sub_hand: &SubHand, mut places: u32) -> u32 {
-        let mut id = 0u32;
-        for nodes in &self.by_size[..places.count_ones() as usize] {
-            id = nodes.child_bases[id as usize]
-                .wrapping_add(sub_hand.indexes[places.trailing_zeros() as usize % MAX_HAND]);
-            places &= places - 1;
+    #[inline(never)]
+    fn number(&self, sub_hand: &mut SubHand, size: usize) {
+        let SubHand { indexes, len, repeats, ids } = sub_hand;
+        (*len, *repeats) = (size, 0);
+        ids.resize(1 << size, 0);
+        for (at, &index) in indexes[..size].iter().enumerate() {
+            let (without, with) = ids[..2 << at].split_at_mut(1 << at);
+            for (with, without) in with.iter_mut().zip(without) {
+                *with = self.child(*without, index);
+            }
+            *repeats |= u32::from(at > 0 && indexes[at - 1] == index) << at;
         }
-        id
+    }
+
+    #[inline(always)]
+    fn child(&self, parent: u32, index: u32) -> u32 {
+        self.child_bases[parent as usize].wrapping_add(index)
+    }
+
+    /// The number of the sub-hand of one tile.
+    #[inline(always)]
+    pub fn single(&self, index: u32) -> u32 {
+        index + 1
     }
 
     /// The number of the sub-hand of two tiles, given in order.
     #[inline(always)]
     pub fn pair(&self, first: u32, second: u32) -> u32 {
-        self.by_size[1].child_bases[first as usize].wrapping_add(second)
+        self.child(self.single(first), second)
     }
 
-    /// The places of the smaller side, for each way to split off `small` tiles. Equal tiles split only one way.
+    /// The places of the smaller side, for each way to split off `small` tiles.
     #[inline(always)]
-    pub fn splits(&self, sub_hand: &SubHand, small: usize) -> impl Iterator<Item = u32> {
-        let repeats = sub_hand.repeats();
-        self.splits[sub_hand.len][small].iter().copied().filter(move |places| (places & repeats) >> 1 & !places == 0)
+    pub fn splits(&self, sub_hand: &SubHand, small: usize) -> &[u32] {
+        &self.splits[sub_hand.len][small]
     }
 
-    /// The tiles that turn a sub-hand one tile short into a hand, ascending.
-    pub fn completions(&self, sub_hand: &SubHand) -> impl Iterator<Item = u32> {
-        let mut start = 0;
+    /// Visits each tile that turns a sub-hand one tile short into a hand, ascending, with that hand's number.
+    #[inline(always)]
+    pub fn completions(&self, sub_hand: &SubHand, mut visit: impl FnMut(u32, u32)) {
+        let mut end = 0;
         let short_group = self.groups.iter().map(|(_, first)| &self.members[*first as usize]).find(|member| {
-            start += member.group_count;
-            sub_hand.get(start - 1).is_none_or(|index| !member.group.contains(index))
+            end += member.group_count;
+            sub_hand.get(end - 1).is_none_or(|index| !member.group.contains(index))
         });
-        short_group.map_or(0..0, |member| member.group.clone()).filter(move |&index| {
-            sub_hand.iter().filter(|&&held| held == index).count() < self.members[index as usize].stack.copies as usize
-        })
+        let mut below = 0;
+        for index in short_group.map_or(0..0, |member| member.group.clone()) {
+            below += sub_hand[below..].iter().take_while(|&&held| held < index).count();
+            let last_copy = below + self.members[index as usize].stack.copies as usize - 1;
+            if sub_hand.get(last_copy) != Some(&index) {
+                let with_it = self.child(sub_hand.id((1 << below) - 1), index);
+                visit(index, sub_hand[below..].iter().fold(with_it, |id, &held| self.child(id, held)));
+            }
+        }
     }
 }
 

@@ -21,7 +21,7 @@ pub trait Value: SimdIntElement + Pod + Ord + Send + Sync {
     const FLOAT_QUOTIENTS: i64;
 
     /// A vector of values.
-    type Lanes<S: Simd>: SimdInt<S, Element = Self>;
+    type Lanes<S: Simd>: SimdInt<S, Element = Self, ByteVector = S::u8s, Unsigned = Self::Lanes<S>>;
 
     /// The low bits of `number`.
     fn of(number: i64) -> Self;
@@ -71,11 +71,16 @@ pub fn splat<S: Simd, V: Value>(simd: S, number: i64) -> Lanes<S, V> {
     Lanes::<S, V>::splat(simd, V::of(number))
 }
 
+/// A number whose product with `factor` is above the limit, but does not wrap.
+#[inline(always)]
+pub fn largest_factor<V: Value>(factor: i64) -> i64 {
+    (u64::MAX >> (64 - V::WIDTH) >> ((factor | 1).ilog2() + 1)) as i64
+}
+
 /// Each product with `factor`, or something above the limit where the true product is.
 #[inline(always)]
 pub fn products<S: Simd, V: Value>(simd: S, values: Lanes<S, V>, factor: i64) -> Lanes<S, V> {
-    let largest_safe = (u64::MAX >> (64 - V::WIDTH) >> (factor.ilog2() + 1)) as i64;
-    values.min(splat::<S, V>(simd, largest_safe)) * splat::<S, V>(simd, factor)
+    values.min(splat::<S, V>(simd, largest_factor::<V>(factor))) * splat::<S, V>(simd, factor)
 }
 
 /// Each quotient up to `high` that is exact. Other lanes hold zero, or an exact quotient above `high`.
@@ -86,34 +91,4 @@ pub fn quotients<S: Simd, V: Value>(simd: S, dividends: Lanes<S, V>, divisors: L
         guesses += V::guess_quotients::<S>(dividends - guesses * divisors, divisors);
     }
     (guesses * divisors).simd_eq(dividends).select(guesses, splat::<S, V>(simd, 0))
-}
-
-/// Exact division by one number: a multiplication by its odd part's inverse, and a rotation.
-///
-/// That permutes the values of the width, taking the multiples to their quotients. So all else goes above them.
-pub struct Divisor<S: Simd, V: Value> {
-    inverse: Lanes<S, V>,
-    twos: u32,
-}
-
-impl<S: Simd, V: Value> Divisor<S, V> {
-    /// Prepares to divide by `divisor`.
-    #[inline(always)]
-    pub fn new(simd: S, divisor: i64) -> Self {
-        let twos = divisor.trailing_zeros();
-        let odd = divisor >> twos;
-        // Right to 5 bits; each of Newton's steps doubles that.
-        let mut inverse = odd.wrapping_mul(3) ^ 2;
-        for _ in 0..V::WIDTH.ilog2() - 2 {
-            inverse = inverse.wrapping_mul(2i64.wrapping_sub(odd.wrapping_mul(inverse)));
-        }
-        Self { inverse: splat::<S, V>(simd, inverse), twos }
-    }
-
-    /// Each exact quotient. Other lanes hold more than the width's greatest quotient.
-    #[inline(always)]
-    pub fn divide(&self, values: Lanes<S, V>) -> Lanes<S, V> {
-        let scaled = values * self.inverse;
-        scaled >> self.twos | scaled << ((V::WIDTH - self.twos) % V::WIDTH)
-    }
 }

@@ -1,17 +1,35 @@
 //! The windows in which a region's hands gather their targets.
 
 use super::TooLarge;
-use super::bits::{Window, load};
+use super::bits::load;
 use super::limits::Limits;
-use super::strides::WIDEST;
-use fearless_simd::{prelude::*, u8x64};
-use memmap2::MmapMut;
+use super::strides::{PANE, WIDEST};
+use fearless_simd::prelude::*;
+use memmap2::{MmapMut, MmapOptions};
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
+
+/// How much of a window is fetched ahead. The CPU sees the pattern in a longer one.
+const PREFETCH_BYTES: usize = 2048;
+
+/// The least memory that gains from huge pages more than it costs to clear them.
+const HUGE_PAGES_FROM: u64 = 8 << 20;
+
+/// Zeroed memory that costs nothing until it is touched, of which about `expected` bytes will be.
+pub fn map_memory(bytes: usize, expected: u64) -> Result<MmapMut, TooLarge> {
+    let memory = MmapOptions::new().len(bytes).no_reserve_swap().map_anon().map_err(|_| TooLarge)?;
+    #[cfg(target_os = "linux")]
+    if expected >= HUGE_PAGES_FROM {
+        // They are only faster, so a refusal is no failure.
+        let _ = memory.advise(memmap2::Advice::HugePage);
+    }
+    Ok(memory)
+}
 
 /// One window for each hand, in the order of their numbers.
 pub struct Windows {
     memory: MmapMut,
-    hands: usize,
+    ids: Range<u32>,
     shape: Shape,
 }
 
@@ -22,16 +40,16 @@ pub struct Shape {
     pub start: i64,
     /// The length.
     pub bytes: usize,
-    /// The bits of the first and last 64 bytes that are not targets.
-    spare: [[u8; WIDEST]; 2],
+    /// The bits of the first and last panes that are not targets.
+    spare: [[u8; PANE]; 2],
 }
 
 impl Shape {
     /// The shape that these limits call for.
     pub fn new(limits: &Limits) -> Self {
-        let spare = [0, limits.window_bytes - WIDEST].map(|first_byte| {
-            let mut spare = [0; WIDEST];
-            for bit in 0..8 * WIDEST {
+        let spare = [0, limits.window_bytes - PANE].map(|first_byte| {
+            let mut spare = [0; PANE];
+            for bit in 0..8 * PANE {
                 let value = limits.window_start + (8 * first_byte + bit) as i64;
                 spare[bit / 8] |= u8::from(!(limits.low..=limits.high).contains(&value)) << (bit % 8);
             }
@@ -43,13 +61,13 @@ impl Shape {
     /// Whether a window holds every positive target.
     #[inline(always)]
     pub fn is_full<S: Simd>(&self, simd: S, window: &[u8]) -> bool {
-        let last = self.bytes - WIDEST;
+        let last = self.bytes - PANE;
         // From the top, where gaps are likeliest.
         for at in (0..self.bytes / S::u8s::LEN).rev().map(|nth| nth * S::u8s::LEN) {
             let mut bits = load(simd, window, at);
             if at >= last {
                 bits |= load(simd, &self.spare[1], at - last);
-            } else if at < WIDEST {
+            } else if at < PANE {
                 bits |= load(simd, &self.spare[0], at);
             }
             if bits.simd_ne(u8::MAX).any_true() {
@@ -61,36 +79,33 @@ impl Shape {
 
     /// Clears the bits of a window that are not targets.
     #[inline(always)]
-    pub fn trim<S: Simd>(&self, simd: S, window: &mut [u8]) {
-        for (first_byte, spare) in [0, self.bytes - WIDEST].into_iter().zip(&self.spare) {
-            let bytes = &mut window[first_byte..][..WIDEST];
-            (u8x64::from_slice(simd, bytes) & !u8x64::from_slice(simd, spare)).store_slice(bytes);
+    pub fn trim(&self, window: &mut [u8]) {
+        for (first_byte, spare) in [0, self.bytes - PANE].into_iter().zip(&self.spare) {
+            window[first_byte..][..PANE].iter_mut().zip(spare).for_each(|(byte, spare)| *byte &= !spare);
         }
     }
 }
 
 impl Windows {
-    /// Empty windows.
-    pub fn new(hands: usize, shape: Shape) -> Result<Self, TooLarge> {
-        let memory = MmapMut::map_anon(hands * shape.bytes).map_err(|_| TooLarge)?;
-        // Huge pages are only faster, so a refusal is no failure.
-        #[cfg(target_os = "linux")]
-        let _ = memory.advise(memmap2::Advice::HugePage);
-        Ok(Self { memory, hands, shape })
+    /// Empty windows for the hands with these numbers.
+    pub fn new(ids: Range<u32>, shape: Shape) -> Result<Self, TooLarge> {
+        let bytes = ids.len() * shape.bytes;
+        Ok(Self { memory: map_memory(bytes, bytes as u64)?, ids, shape })
     }
 
     /// One hand's window.
     #[inline(always)]
     pub fn get(&self, id: u32) -> &[u8] {
-        &self.memory[id as usize * self.shape.bytes..][..self.shape.bytes]
+        &self.memory[(id - self.ids.start) as usize * self.shape.bytes..][..self.shape.bytes]
     }
 
     /// Lends the windows to many threads at once.
     pub fn share(&mut self) -> Shared<'_> {
         // Neighbours share a lock, so that the locks in use stay in the cache, but threads seldom meet at one.
-        let shift = (self.hands / (256 * rayon::current_num_threads())).clamp(1, 64).ilog2();
+        let shift = (self.ids.len() / (256 * rayon::current_num_threads())).clamp(1, 64).ilog2();
+        let address = self.memory.as_ptr().addr();
         let stripes = self.memory.chunks_mut(self.shape.bytes << shift).map(Mutex::new).collect();
-        Shared { stripes, shift, shape: &self.shape }
+        Shared { stripes, shift, address, first_id: self.ids.start, shape: &self.shape }
     }
 }
 
@@ -98,15 +113,63 @@ impl Windows {
 pub struct Shared<'a> {
     stripes: Vec<Mutex<&'a mut [u8]>>,
     shift: u32,
+    address: usize,
+    first_id: u32,
     shape: &'a Shape,
 }
 
 impl Shared<'_> {
-    /// Paints one hand's window, while no other thread can.
+    /// Starts to bring a hand's window into the cache.
     #[inline(always)]
-    pub fn with<T>(&self, id: u32, paint: impl FnOnce(Window) -> T) -> T {
-        let mut stripe = self.stripes[(id >> self.shift) as usize].lock().unwrap_or_else(PoisonError::into_inner);
-        let nth = (id & ((1 << self.shift) - 1)) as usize;
-        paint(Window { bytes: &mut stripe[nth * self.shape.bytes..][..self.shape.bytes], start: self.shape.start })
+    pub fn prefetch<S: Simd>(&self, simd: S, id: u32) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(sse2) = simd.level().as_sse2() {
+            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            fearless_simd::kernel!(
+                #[inline(always)]
+                fn prefetch(_sse2: Sse2, address: usize) {
+                    _mm_prefetch::<_MM_HINT_T1>(std::ptr::without_provenance(address));
+                }
+            );
+            for byte in (0..self.shape.bytes.min(PREFETCH_BYTES)).step_by(WIDEST) {
+                prefetch(sse2, self.address + (id - self.first_id) as usize * self.shape.bytes + byte);
+            }
+        }
+    }
+
+    /// Whether a hand has every positive target.
+    pub fn is_full<S: Simd>(&self, simd: S, id: u32) -> bool {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                self.with(
+                    id,
+                    #[inline(always)]
+                    |window| self.shape.is_full(simd, window),
+                )
+            },
+        )
+    }
+
+    /// Adds bits to a hand's window.
+    #[inline(always)]
+    pub fn merge<S: Simd>(&self, simd: S, id: u32, bits: &[u8]) {
+        self.with(
+            id,
+            #[inline(always)]
+            |window| {
+                for (old, new) in window.chunks_exact_mut(S::u8s::LEN).zip(bits.chunks_exact(S::u8s::LEN)) {
+                    (load(simd, old, 0) | load(simd, new, 0)).store_slice(old);
+                }
+            },
+        );
+    }
+
+    /// Lends one hand's window, while no other thread has it.
+    #[inline(always)]
+    pub fn with<T>(&self, id: u32, visit: impl FnOnce(&mut [u8]) -> T) -> T {
+        let nth = (id - self.first_id) as usize;
+        let mut stripe = self.stripes[nth >> self.shift].lock().unwrap_or_else(PoisonError::into_inner);
+        visit(&mut stripe[(nth & ((1 << self.shift) - 1)) * self.shape.bytes..][..self.shape.bytes])
     }
 }

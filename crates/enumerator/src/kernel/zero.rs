@@ -4,57 +4,62 @@
 //! away. In an expression for a positive number, such tiles can only be added or subtracted, to no effect. So whole
 //! numbers reach what natural numbers reach, with the right to leave out tiles that make zero.
 
+use super::painter::Painter;
 use super::rows::SHORT;
-use super::store::Store;
+use super::sketch::Open;
 use super::sub_hands::SubHand;
-use super::value::Value;
+use super::value::{LINE, Value};
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-/// Which sub-hands make zero. Under natural numbers it is empty.
+/// Which sub-hands make zero, by their numbers. The default knows of none.
 #[derive(Default)]
-pub struct Zeros {
-    by_size: Vec<Vec<bool>>,
-}
+pub struct Zeros(Vec<bool>);
 
 impl Zeros {
-    /// Examines every sub-hand of up to `last` tiles.
-    pub fn new<S: Simd, V: Value>(store: &Store<S, V>, last: usize) -> Self {
-        let mut zeros = Self { by_size: vec![vec![false]] };
+    /// Examines every open sub-hand of up to `last` tiles.
+    pub fn new<S: Simd, V: Value>(painter: &Painter<S, V>, open: &Open, last: usize) -> Self {
+        let mut zeros = Self(vec![false]);
         for size in 1..=last {
-            let ids = (0..store.sub_hands.count(size) as u32).into_par_iter().with_min_len(64);
-            let flags = ids.map(|id| zeros.examine(store, &store.sub_hands.get(size, id))).collect();
-            zeros.by_size.push(flags);
+            let examine = |sub_hand: &mut SubHand, id| {
+                open.contains(id) && {
+                    painter.sub_hands.load(sub_hand, size, id);
+                    zeros.examine(painter, sub_hand)
+                }
+            };
+            let flags: Vec<_> =
+                painter.sub_hands.ids(size).into_par_iter().map_init(SubHand::default, examine).collect();
+            zeros.0.extend(flags);
         }
         zeros
     }
 
-    /// Whether the sub-hand of `size` tiles with this number makes zero.
+    /// Whether the sub-hand with this number is known to make zero.
     #[inline(always)]
-    pub fn contains(&self, size: usize, id: u32) -> bool {
-        self.by_size.get(size).is_some_and(|flags| flags[id as usize])
+    pub fn contains(&self, id: u32) -> bool {
+        self.0.get(id as usize) == Some(&true)
     }
 
     /// Whether a sub-hand makes zero, given the answers for smaller ones.
-    pub fn examine<S: Simd, V: Value>(&self, store: &Store<S, V>, sub_hand: &SubHand) -> bool {
-        let (size, all) = (sub_hand.len(), sub_hand.places());
-        let id = |places| store.sub_hands.id(sub_hand, places);
-        let lists = |places: u32| match places.count_ones() as usize {
-            size @ ..=SHORT => {
-                let typed = store.tier(size).typed(id(places));
-                [typed.sums.values(), typed.products.values()]
+    pub fn examine<S: Simd, V: Value>(&self, painter: &Painter<S, V>, sub_hand: &SubHand) -> bool {
+        let lists = |size: usize, id: u32| {
+            if size <= SHORT {
+                return painter.rows.short(id).map(|line| line.values.as_slice());
             }
-            size => [store.tier(size).row(id(places)).list, &[]],
+            let lines = painter.row(size, id).lines;
+            [&painter.rows.table[lines.start * LINE..lines.end * LINE], &[]]
         };
-        let share_a_value = |places: u32| {
-            let large = lists(all ^ places);
-            let mut values = lists(places).into_iter().flatten().filter(|&&value| value != V::PADDING);
-            values.any(|value| large.iter().any(|list| list.binary_search(value).is_ok()))
+        let share_a_value = |small_size: usize| {
+            sub_hand.sides(painter.sub_hands.splits(sub_hand, small_size)).any(|(large, small)| {
+                let large = lists(sub_hand.len() - small_size, large);
+                let mut values = lists(small_size, small).into_iter().flatten().filter(|&&value| value != V::PADDING);
+                values.any(|value| large.iter().any(|list| list.binary_search(value).is_ok()))
+            })
         };
         // A side too large to be stored is never needed: in `x = a + b`, move the smaller of `a` and `b` across.
-        let mut smalls = size.saturating_sub(store.limits.stored).max(1)..=size / 2;
-        store.sub_hands.tile(sub_hand[0]) == 0
-            || sub_hand.distinct().any(|at| self.contains(size - 1, id(all ^ 1 << at)))
-            || smalls.any(|small| store.sub_hands.splits(sub_hand, small).any(share_a_value))
+        let mut small_sizes = sub_hand.len().saturating_sub(painter.limits.stored).max(1)..=sub_hand.len() / 2;
+        painter.sub_hands.tile(sub_hand[0]) == 0
+            || sub_hand.distinct().any(|at| self.contains(sub_hand.id(sub_hand.places() ^ 1 << at)))
+            || small_sizes.any(share_a_value)
     }
 }
