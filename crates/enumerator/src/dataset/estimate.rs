@@ -24,8 +24,8 @@ const THREAD_BYTES: u64 = 3_000_000;
 /// A file's name and entry in the listing and the manifest, with their JSON.
 const BOOKKEEPING_BYTES_PER_FILE: u64 = 800;
 
-/// A thread has its part's tally, that of a summary file or two, and at the end a copy to compress.
-const TALLIES_PER_THREAD: u64 = 5;
+/// A thread has its part's tally, and those of the summary files that it has begun.
+const TALLIES_PER_THREAD: u64 = 4;
 
 /// A file's schema, footer and entry in the manifest, and on average half a block of the disk.
 const DISK_BYTES_PER_FILE: u64 = 4096;

@@ -2,7 +2,7 @@
 
 use super::folder::{Listing, identify};
 use super::manifest::Manifest;
-use super::summary_file::{self, SUMMARY_COLUMNS, TALLY_COLUMNS};
+use super::summary_file::{self, ROW_TARGETS, SUMMARY_COLUMNS, TALLY_COLUMNS};
 use super::{Damage, DatasetError, Dealer, Keep, Summary, TargetTally, Totals, part, sealed};
 use crate::enumerate::{Batch, Plan};
 use crate::rules::{Hand, Rules, RulesError, TargetRange};
@@ -111,7 +111,7 @@ impl Dataset {
         wanted: Keep,
     ) -> Result<impl Iterator<Item = Result<Batch, DatasetError>> + Send + use<>, DatasetError> {
         self.require(wanted.max(Keep::Counts))?;
-        self.decode(part, part::projection(wanted), part::decode)
+        self.decode(part, 0, part::projection(wanted), part::decode)
     }
 
     /// Folds every batch, with parts in parallel. `merge` gets its arguments in the order of the parts.
@@ -157,8 +157,8 @@ impl Dataset {
         }
         let add = |summary: Summary, file| {
             let stored =
-                self.decode(file, SUMMARY_COLUMNS.into(), move |row| summary_file::decode_summary(&row, hand_size));
-            stored?.try_fold(summary, |summary, more| Ok(summary.merge(more?)))
+                self.decode(file, 0, SUMMARY_COLUMNS.into(), move |row| summary_file::decode_summary(&row, hand_size));
+            stored?.take(1).try_fold(summary, |summary, more| Ok(summary.merge(more?)))
         };
         fold_files(self.summary_files(), Summary::default, add, Summary::merge)
     }
@@ -178,14 +178,13 @@ impl Dataset {
             };
             return self.fold(Keep::Bitmaps, empty, add, TargetTally::merge);
         }
-        let in_window = move |row: RecordBatch| {
-            let [hands, deals] = summary_file::cells(&row)?;
-            Some((hands.get(first..=last)?.to_vec(), deals.get(first..=last)?.to_vec()))
-        };
+        let rows = first / ROW_TARGETS..=last / ROW_TARGETS;
+        let columns = |row: RecordBatch| summary_file::cells::<2>(&row).map(|cells| cells.map(<[u64]>::to_vec));
         let add = |mut tally: TargetTally, file| {
-            for columns in self.decode(file, TALLY_COLUMNS.into(), in_window)? {
-                let (hands, deals) = columns?;
-                tally.add_columns((&hands, &deals));
+            for (row, columns) in rows.clone().zip(self.decode(file, *rows.start(), TALLY_COLUMNS.into(), columns)?) {
+                let [hands, deals] = columns?;
+                let (start, skipped) = (row * ROW_TARGETS, first.saturating_sub(row * ROW_TARGETS));
+                tally.add_columns(start + skipped - first, (&hands[skipped..], &deals[skipped..]));
             }
             Ok(tally)
         };
@@ -196,17 +195,19 @@ impl Dataset {
         self.parts()..self.manifest.files.len()
     }
 
-    /// Checks a file, then reads some of its columns through `decode`.
+    /// Checks a file, then reads some of its columns through `decode`, from one of its batches on.
     fn decode<T, F: Fn(RecordBatch) -> Option<T>>(
         &self,
         file: usize,
+        first_batch: usize,
         columns: Vec<usize>,
         decode: F,
     ) -> Result<impl Iterator<Item = Result<T, DatasetError>> + use<T, F>, DatasetError> {
         let entry = &self.manifest.files[file];
         let path = self.dir.join(&entry.name);
         let garbled = move |why: String| Damage::new(&path, format!("cannot be decoded: {why}")).into();
-        match FileReader::try_new(sealed::open_checked(&self.dir, entry)?, Some(columns)) {
+        let reader = FileReader::try_new(sealed::open_checked(&self.dir, entry)?, Some(columns));
+        match reader.and_then(|mut reader| reader.set_index(first_batch).map(|()| reader)) {
             Ok(batches) => Ok(batches.map(move |rows| {
                 let rows = rows.map_err(|error| garbled(error.to_string()))?;
                 decode(rows).ok_or_else(|| garbled("its columns are not those of this format".into()))

@@ -108,7 +108,8 @@ impl<'a> Writer<'a> {
         }
         drop(begun);
         let mut output = self.start(&self.summary_template, file)?;
-        output.write(&summary_file::encode(&self.summary_template, &sums.summary, &sums.tally)?)?;
+        summary_file::encode(&self.summary_template, sums.summary, &sums.tally)
+            .try_for_each(|row| output.write(&row?))?;
         self.commit(file, output, sums.totals)
     }
 }

@@ -1,4 +1,4 @@
-//! A summary file's columns. It has one row, and each cell is a list.
+//! A summary file's columns. Each cell is a list, and each row is a record batch of its own.
 
 use super::manifest::Header;
 use super::sealed::Template;
@@ -9,7 +9,7 @@ use arrow_array::{ArrayRef, LargeListArray, RecordBatch, UInt64Array};
 use arrow_buffer::OffsetBuffer;
 use arrow_schema::{ArrowError, DataType, Field, FieldRef};
 use itertools::Itertools;
-use std::sync::Arc;
+use std::{iter, sync::Arc};
 
 const COLUMNS: [&str; 9] = [
     "target_hands",
@@ -27,6 +27,9 @@ const COLUMNS: [&str; 9] = [
 pub(super) const TALLY_COLUMNS: [usize; 2] = [0, 1];
 pub(super) const SUMMARY_COLUMNS: [usize; 7] = [2, 3, 4, 5, 6, 7, 8];
 
+/// The targets of one row, so that a window of a wide range is read without the rest. The first row has the summary.
+pub(super) const ROW_TARGETS: usize = 1 << 16;
+
 fn item() -> FieldRef {
     Arc::new(Field::new_list_field(DataType::UInt64, true))
 }
@@ -35,12 +38,26 @@ pub(super) fn template(header: &Header) -> Template {
     Template::new(header, COLUMNS.map(|name| Field::new(name, DataType::LargeList(item()), false)).into())
 }
 
-pub(super) fn encode(template: &Template, summary: &Summary, tally: &TargetTally) -> Result<RecordBatch, ArrowError> {
+pub(super) fn encode(
+    template: &Template,
+    summary: Summary,
+    tally: &TargetTally,
+) -> impl Iterator<Item = Result<RecordBatch, ArrowError>> {
+    let (hands, deals) = tally.columns();
+    let summaries = iter::once(summary).chain(iter::repeat_with(Summary::default));
+    let rows = hands.chunks(ROW_TARGETS).zip(deals.chunks(ROW_TARGETS)).zip(summaries);
+    rows.map(|(targets, summary)| encode_row(template, targets, &summary))
+}
+
+fn encode_row(
+    template: &Template,
+    (target_hands, target_deals): (&[u64], &[u64]),
+    summary: &Summary,
+) -> Result<RecordBatch, ArrowError> {
     let bars = summary.bars.iter().map(|(&count, &(hands, deals))| (count as u64, hands, deals));
     let (counts, count_hands, count_deals) = bars.sorted().multiunzip();
     let tiles = |hands: &[ScoredHand]| hands.iter().flat_map(|scored| &scored.hand).map(|&tile| tile as u64).collect();
     let scores = |hands: &[ScoredHand]| hands.iter().map(|scored| scored.count as u64).collect();
-    let (target_hands, target_deals) = tally.columns();
     let cells: [Vec<u64>; COLUMNS.len()] = [
         target_hands.to_vec(),
         target_deals.to_vec(),

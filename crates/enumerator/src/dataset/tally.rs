@@ -68,15 +68,15 @@ impl TargetTally {
         (&self.hands[window.clone()], &self.deals[window])
     }
 
-    /// Adds hands and deals that were counted elsewhere, from the window's first target on.
-    pub(super) fn add_columns(&mut self, (hands, deals): (&[u64], &[u64])) {
-        let skipped = self.first_bit % 8;
+    /// Adds hands and deals that were counted elsewhere, from `offset` targets into the window. Any past its end are junk.
+    pub(super) fn add_columns(&mut self, offset: usize, (hands, deals): (&[u64], &[u64])) {
+        let skipped = self.first_bit % 8 + offset;
         self.hands[skipped..].iter_mut().zip(hands).for_each(|(sum, more)| *sum += more);
         self.deals[skipped..].iter_mut().zip(deals).for_each(|(sum, &more)| *sum = sum.saturating_add(more));
     }
 
     pub(super) fn merge(mut self, other: Self) -> Self {
-        self.add_columns(other.columns());
+        self.add_columns(0, other.columns());
         self
     }
 

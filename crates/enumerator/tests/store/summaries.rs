@@ -69,6 +69,14 @@ fn what_is_kept_never_changes_a_sum() {
 }
 
 #[test]
+fn a_range_that_takes_several_rows_of_a_summary_sums_alike() {
+    let random = &mut ChaCha8Rng::seed_from_u64(8);
+    for _ in 0..3 {
+        assert_every_keep_gives_the_plain_sums(&rules("1,2,255,256,257,65536,131071", 3, "any", "1-200000"), random);
+    }
+}
+
+#[test]
 fn deals_past_int64_are_absent_and_never_wrapped() {
     let random = &mut ChaCha8Rng::seed_from_u64(6);
     // In the first pool only sums overflow. In the second, single hands do too.
