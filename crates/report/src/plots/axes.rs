@@ -110,6 +110,7 @@ pub fn plane<'a, 'b>(area: &'a Area<'b>, x: &Axis, y: &Axis) -> Result<Plane<'a,
     let side = y.label_width() + 34;
     let mut plane = ChartBuilder::on(area)
         .margin_top(10)
+        .margin_left(4)
         .margin_right(20)
         .x_label_area_size(46)
         .y_label_area_size(side)
@@ -128,7 +129,7 @@ pub fn plane<'a, 'b>(area: &'a Area<'b>, x: &Axis, y: &Axis) -> Result<Plane<'a,
         .axis_desc_style(font())
         .x_desc(&x.title)
         .y_desc(&y.title)
-        .x_labels(x.most_ticks(WIDTH - side - 20, x.label_width()))
+        .x_labels(x.most_ticks(WIDTH - side - 24, x.label_width()))
         .y_labels(y.most_ticks(area.dim_in_pixel().1.saturating_sub(56), if is_named { 16 } else { 32 }))
         .x_label_formatter(&x_label)
         .y_label_formatter(&y_label)
