@@ -93,10 +93,10 @@ fn an_overlap_is_the_first_that_a_stepped_clock_finds_whatever_the_laps() {
         let holds = |&time: &i64| {
             waits.iter().all(|&(first, length, lap)| time >= first && (time - first) % (2 * lap) < length)
         };
-        let Some(expected) = (0..40 + 2 * laps.iter().product::<i64>()).find(holds) else { continue };
+        let expected = (0..40 + 2 * laps.iter().product::<i64>()).find(holds);
         let schedules =
             waits.map(|(first, length, lap)| Schedule { first: halves(first), hours: halves(length), lap: lap.into() });
-        assert_eq!(first_overlap(&schedules, &halves(0)).unwrap(), Some(halves(expected)), "{waits:?}");
+        assert_eq!(first_overlap(&schedules, &halves(0)).unwrap(), expected.map(halves), "{waits:?}");
     }
 }
 

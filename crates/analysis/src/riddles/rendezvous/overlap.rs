@@ -99,13 +99,14 @@ fn first_with_fraction(
 
     // Counting periods from `whole` keeps the numbers in this loop as small as the laps.
     let long = long.iter().map(|run| (run, whole.mod_floor(run.lap), &period % run.lap)).collect_vec();
+    let repeat = long.iter().fold(BigInt::one(), |repeat, (run, ..)| repeat.lcm(run.lap));
     let mut periods = BigInt::zero();
     for _ in 0..MAX_LEAPS {
         let mut needs = long.iter().map(|(run, start, stride)| run.strides(&(start + &periods * stride), stride));
         match needs.find(|strides| *strides != Some(BigInt::zero())) {
             None => return Ok(Some(fraction + (whole + periods * period))),
-            Some(None) => return Ok(None),
-            Some(Some(strides)) => periods += strides,
+            Some(Some(strides)) if periods < repeat => periods += strides,
+            Some(_) => return Ok(None),
         }
     }
     Err(RiddleError::Invalid(format!(

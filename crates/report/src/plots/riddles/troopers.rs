@@ -9,9 +9,6 @@ use polars::prelude::DataFrame;
 /// The most tours side by side.
 const TOURS_ACROSS: usize = 3;
 
-/// The pixels between the outermost points and a map's edge, which leave room for labels.
-const MARGIN: f64 = 26.0;
-
 type Point = [f64; 2];
 
 /// A part of the plane, at one scale in both directions.
@@ -23,13 +20,13 @@ struct Map {
 }
 
 impl Map {
-    /// The closest view of `points` that is `width` pixels wide and at most `tallest` high.
-    fn around(points: &[Point], width: u32, tallest: u32) -> Self {
+    /// The closest view of `points` that is `width` pixels wide and at most `tallest` high, with a `margin`.
+    fn around(points: &[Point], width: u32, tallest: u32, margin: f64) -> Self {
         let ends = [0, 1].map(|axis| points.iter().map(|point| point[axis]).minmax().into_option().unwrap_or_default());
         let [across, up] = ends.map(|(low, high)| high - low);
-        let scale = ((f64::from(width) - 2.0 * MARGIN) / across).min((f64::from(tallest) - 2.0 * MARGIN) / up);
-        let scale = if scale.is_finite() { scale } else { MARGIN };
-        let size = [width.into(), (up * scale + 2.0 * MARGIN).round()];
+        let scale = ((f64::from(width) - 2.0 * margin) / across).min((f64::from(tallest) - 2.0 * margin) / up);
+        let scale = if scale.is_finite() { scale } else { margin };
+        let size = [width.into(), (up * scale + 2.0 * margin).round()];
         Self { centre: ends.map(|(low, high)| low.midpoint(high)), scale, size }
     }
 
@@ -96,7 +93,7 @@ pub fn tours(table: &DataFrame) -> Result<Vec<Plot>, PlotError> {
         let stops = stops.collect_vec();
         let tours = stops.chunk_by(|a, b| a.0 == b.0).collect_vec();
         let across = tours.len().min(TOURS_ACROSS);
-        let map = Map::around(&places, WIDTH / across as u32, 280);
+        let map = Map::around(&places, WIDTH / across as u32, 280, 12.0);
         let down = tours.len().div_ceil(across);
         let svg = canvas(down as u32 * (map.size[1] as u32 + HEADING), |area| {
             for (number, panel, tour, &colour) in
@@ -128,9 +125,8 @@ pub fn tours(table: &DataFrame) -> Result<Vec<Plot>, PlotError> {
 pub fn walks(table: &DataFrame) -> Result<Vec<Plot>, PlotError> {
     each_landing("walks", table, |rows| {
         let (starts, aims, wakes) = (points(rows, "x", "y")?, points(rows, "aim_x", "aim_y")?, texts(rows, "wakes")?);
-        let map = Map::around(&[&starts[..], &aims].concat(), WIDTH - 40, 340);
+        let map = Map::around(&[&starts[..], &aims].concat(), WIDTH, 360, 38.0);
         let svg = canvas(map.size[1] as u32, |area| {
-            let area = &area.margin(0, 0, 20, 20);
             map.draw_paper(area)?;
             for (&start, &aim, wakes, &colour) in izip!(&starts, &aims, &wakes, PALETTE.iter().cycle()) {
                 area.draw(&PathElement::new([map.pixel(start), map.pixel(aim)], colour.stroke_width(2)))?;
