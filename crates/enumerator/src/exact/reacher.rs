@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// More cached rows than this gain little: neighbouring hands share the recent ones.
-const CACHE_BYTES: usize = 96 << 20;
+const CACHE_BYTES: usize = 256 << 20;
 
 /// A row that takes more operations than this, and this many more for each missing target, loses to a descent.
 const DESCENT_OPERATIONS: (usize, usize) = (1 << 21, 1 << 16);
@@ -87,11 +87,11 @@ impl Reacher {
         self.hand.load(hand, self.grammar.order);
         let largest = hand.iter().copied().max().unwrap_or(0);
         let room = CACHE_BYTES.min(self.memory.bytes() as usize / 4);
-        if largest > self.largest_tile || self.cached_bytes[1] > room / 2 {
+        if largest > self.largest_tile || self.cached_bytes[1] > room {
             self.largest_tile = self.largest_tile.max(largest + largest / 8);
             self.forget(1);
         }
-        if self.cached_bytes[0] > room {
+        if self.cached_bytes[0] > room / 2 {
             self.forget(0);
         }
         let least_size = if self.usage == Use::Any { 1 } else { hand.len() };
@@ -252,21 +252,40 @@ impl Reacher {
         let regroups = [Operator::Mul, Operator::Div].iter().all(|&op| grammar.ops.contains(op))
             && grammar.order == Order::Free
             && !grammar.domain.is_capped();
+        // A fraction that is neither this large nor its reciprocal this large cannot come up to the least target.
+        let scale = targets.low().max(-targets.high()).max(0) / tile;
         for (small, large, sides) in pairs {
             integers(grammar, small, large, *sides, span, &mut |integer| sorter.push(Fraction::integer(integer)));
-            let makes_fractions =
-                |op| grammar.domain.has_fractions() && (!regroups || matches!(op, Operator::Add | Operator::Sub));
-            for &(op, small_is_left) in grammar.moves(*sides).iter().filter(|(op, _)| makes_fractions(*op)) {
-                results(op, small, small_is_left, large, |result| {
-                    let Ok(value) = result else { return };
-                    let (n, d) = (value.numerator().abs(), value.denominator());
-                    if d > 1
-                        && ((d <= tile && n <= target) || (n <= tile && d <= target))
-                        && grammar.domain.holds(value)
-                    {
-                        sorter.push(value);
+            if !grammar.domain.has_fractions() {
+                continue;
+            }
+            let mut keep = |result: Result<Fraction, Fault>| {
+                let Ok(value) = result else { return };
+                let (n, d) = (value.numerator().abs(), value.denominator());
+                if d > 1 && ((d <= tile && n <= target) || (n <= tile && d <= target)) && grammar.domain.holds(value) {
+                    sorter.push(value);
+                }
+            };
+            let moves = grammar.moves(*sides);
+            let adds = grammar.ops.contains(Operator::Add);
+            let subtracts = [true, false].map(|small_is_left| moves.contains(&(Operator::Sub, small_is_left)));
+            large.values.extreme_pairs(&small.values, scale, tile, |x, y, is_sum| match is_sum {
+                true if adds => keep(Operator::Add.of_two(x, y)),
+                true => {}
+                false => {
+                    let difference = Operator::Sub.of_two(x, y);
+                    if subtracts[0] {
+                        keep(difference.clone().map(Fraction::negated))
                     }
-                });
+                    if subtracts[1] {
+                        keep(difference)
+                    }
+                }
+            });
+            for &(op, small_is_left) in
+                moves.iter().filter(|(op, _)| !regroups && matches!(op, Operator::Mul | Operator::Div))
+            {
+                results(op, small, small_is_left, large, &mut keep);
             }
         }
     }

@@ -4,7 +4,7 @@
 //! divides the other numerator. So whole groups of a row drop out at once, and in the rest a binary search finds the
 //! numerators whose result is in range.
 
-use crate::operators::Fraction;
+use crate::operators::{Fraction, gcd};
 use std::ops::Range;
 
 /// The least and the greatest integer wanted.
@@ -13,14 +13,15 @@ pub(super) type Span = (i64, i64);
 /// Denominators below this are collected in buckets, which spares most of the sorting.
 const BUCKETS: usize = 64;
 
+/// From this many numerators on, testing for multiples by a modular inverse repays working it out.
+const LONG: usize = 24;
+
 #[derive(Debug, Default)]
 pub(super) struct Sorted {
     /// Ascending within each group.
     numerators: Vec<i64>,
     /// Ascending by denominator.
     groups: Vec<Group>,
-    /// No value is larger in size.
-    largest: u64,
 }
 
 #[derive(Debug)]
@@ -28,6 +29,8 @@ struct Group {
     denominator: i64,
     /// No numerator is larger in size.
     largest: u64,
+    /// No value of this group or of a later one is larger in size.
+    ceiling: u64,
     members: Range<u32>,
 }
 
@@ -76,6 +79,10 @@ impl Sorter {
         }
         self.others.clear();
         sorted.numerators.shrink_to_fit();
+        sorted.groups.iter_mut().rfold(0, |later, group| {
+            group.ceiling = group.ceiling.max(later);
+            group.ceiling
+        });
         sorted
     }
 }
@@ -113,8 +120,12 @@ impl Sorted {
         self.numerators.extend(numerators);
         let largest =
             self.numerators[start].unsigned_abs().max(self.numerators[self.numerators.len() - 1].unsigned_abs());
-        self.largest = self.largest.max(largest.div_ceil(denominator as u64));
-        self.groups.push(Group { denominator, largest, members: start as u32..self.numerators.len() as u32 });
+        let ceiling = largest.div_ceil(denominator as u64);
+        self.groups.push(Group { denominator, largest, ceiling, members: start as u32..self.numerators.len() as u32 });
+    }
+
+    fn ceiling(&self) -> u64 {
+        self.groups.first().map_or(0, |group| group.ceiling)
     }
 
     pub fn len(&self) -> usize {
@@ -146,11 +157,11 @@ impl Sorted {
 
     /// Emits the integers among `sign * x + other_sign * y`, for `x` here and `y` in the smaller row `other`.
     pub fn sums(&self, sign: i64, other: &Self, other_sign: i64, span: Span, emit: &mut impl FnMut(i64)) {
-        if self.largest + other.largest < least_size(span) {
+        if self.ceiling() + other.ceiling() < least_size(span) {
             return;
         }
         let Some(quotients) = divided(span, sign) else { return };
-        for theirs in &other.groups {
+        for theirs in other.groups.iter().take_while(|theirs| self.ceiling() + theirs.ceiling >= least_size(span)) {
             let Ok(at) = self.groups.binary_search_by_key(&theirs.denominator, |group| group.denominator) else {
                 continue;
             };
@@ -166,19 +177,48 @@ impl Sorted {
         }
     }
 
+    /// Visits the `x` here and `y` in `other` whose sum or difference may be a fraction that is either at least `scale`
+    /// in size, with a denominator up to `most`, or at most `1 / scale`. The flag says which: true for the sum.
+    pub fn extreme_pairs(&self, other: &Self, scale: i64, most: i64, mut visit: impl FnMut(Fraction, Fraction, bool)) {
+        let wide = |a: i64, b: i64| i128::from(a) * i128::from(b);
+        for theirs in &other.groups {
+            for ours in &self.groups {
+                let (d, e) = (ours.denominator, theirs.denominator);
+                let (common, shared) = (wide(d, e), gcd(d, e));
+                if common == 1 {
+                    continue;
+                }
+                // Reducing divides the product of the denominators by the square of what they share, at most.
+                let may_be_large = common <= wide(shared, shared).saturating_mul(most.into());
+                let large = if may_be_large { common.saturating_mul(scale.into()) } else { i128::MAX };
+                let small = if scale == 0 { i128::MAX } else { common >> scale.ilog2() };
+                for &y in other.members(theirs) {
+                    for &x in self.members(ours) {
+                        for (numerator, is_sum) in [(wide(x, e) + wide(y, d), true), (wide(x, e) - wide(y, d), false)] {
+                            if (numerator.abs() >= large || numerator.abs() <= small)
+                                && let (Some(x), Some(y)) = (Fraction::reduced(x, d), Fraction::reduced(y, e))
+                            {
+                                visit(x, y, is_sum);
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+
     /// Emits the integers among `x * y`, for `x` here and `y` in the smaller row `other`.
     pub fn products(&self, other: &Self, span: Span, emit: &mut impl FnMut(i64)) {
         for theirs in &other.groups {
             let needed = least_size(span).saturating_mul(theirs.denominator as u64);
             for &y in other.members(theirs) {
                 let size = y.unsigned_abs();
-                if self.largest.saturating_mul(size) < needed {
-                    continue;
-                }
-                if y == 0 && self.len() > 0 {
+                if y == 0 && needed == 0 && self.len() > 0 {
                     emit(0);
                 }
-                for ours in self.groups.iter().take_while(|group| group.denominator as u64 <= size) {
+                let may_serve =
+                    |group: &&Group| group.denominator as u64 <= size && group.ceiling.saturating_mul(size) >= needed;
+                for ours in self.groups.iter().take_while(may_serve) {
                     let denominator = ours.denominator as u64;
                     if ours.largest.saturating_mul(size) < needed.saturating_mul(denominator)
                         || !size.is_multiple_of(denominator)
@@ -210,15 +250,46 @@ fn divided((low, high): Span, factor: i64) -> Option<Span> {
     (low <= high).then_some((low, high))
 }
 
+/// Searches from the front, where the answer usually is and the next reads will be: a cached row is cold.
+#[inline(always)]
+fn count_below(ascending: &[i64], least: i64) -> usize {
+    let (mut start, mut end) = (0, 8);
+    while ascending.get(end).is_some_and(|&number| number < least) {
+        (start, end) = (end, end + 8 + end / 4);
+    }
+    let window = &ascending[start..end.min(ascending.len())];
+    start + window.partition_point(|&number| number < least)
+}
+
 /// Emits each `q` in the span for which `q * divisor - offset` is among the ascending `numerators`.
 #[inline(always)]
 fn multiples(numerators: &[i64], offset: i64, divisor: i64, (low, high): Span, emit: &mut impl FnMut(i64)) {
     let end = |q: i64| q.saturating_mul(divisor).saturating_sub(offset);
     let (least, greatest) = (end(low), end(high));
-    let within = numerators[numerators.partition_point(|&n| n < least)..].iter().take_while(|&&n| n <= greatest);
-    if divisor == 1 {
-        within.for_each(|n| emit(n + offset));
-    } else {
-        within.map(|n| n + offset).filter(|n| n % divisor == 0).for_each(|n| emit(n / divisor));
+    let within = &numerators[count_below(numerators, least)..];
+    if divisor == 1 || within.len() < LONG {
+        for n in within.iter().take_while(|&&n| n <= greatest).map(|n| n + offset) {
+            match divisor {
+                1 => emit(n),
+                _ if n % divisor == 0 => emit(n / divisor),
+                _ => {}
+            }
+        }
+        return;
+    }
+    // Times the inverse of the divisor's odd part and rotated, a multiple becomes its quotient, and all else more.
+    let (twos, odd) = (divisor.trailing_zeros(), (divisor >> divisor.trailing_zeros()) as u64);
+    let inverse = (0..5).fold(odd, |inverse, _| inverse.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(inverse))));
+    let first = (within[0] + offset).div_euclid(divisor);
+    let (base, most) = ((first * divisor).wrapping_sub(offset), u64::MAX / divisor as u64);
+    let mut quotients = [0; 64];
+    for chunk in within.chunks(quotients.len()).take_while(|chunk| chunk[0] <= greatest) {
+        let mut count = 0;
+        for n in chunk {
+            let quotient = (n.wrapping_sub(base) as u64).wrapping_mul(inverse).rotate_right(twos);
+            quotients[count % 64] = quotient;
+            count += usize::from((quotient <= most) & (*n <= greatest));
+        }
+        quotients[..count].iter().for_each(|&quotient| emit(first + quotient as i64));
     }
 }

@@ -30,7 +30,7 @@ static SMALL_GCDS: [[u8; SMALL]; SMALL] = {
 
 /// The greatest common divisor of any number and a positive one.
 #[inline(always)]
-fn gcd(any: i64, positive: i64) -> i64 {
+pub(crate) fn gcd(any: i64, positive: i64) -> i64 {
     if positive == 1 {
         return 1;
     }

@@ -17,7 +17,7 @@ mod number;
 mod set;
 mod table;
 
-pub(crate) use fraction::Fraction;
+pub(crate) use fraction::{Fraction, gcd};
 pub use literal::Literal;
 pub use number::{Domain, Fault, Number};
 pub use set::OperatorSet;

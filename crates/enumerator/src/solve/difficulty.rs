@@ -4,6 +4,7 @@ use super::{SolveError, Solver};
 use crate::expression::Expression;
 use crate::operators::{Domain, Operator};
 use crate::rules::{Arithmetic, Numbers, Tile};
+use itertools::Itertools;
 
 /// What it takes to reach a target.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +24,9 @@ pub struct Difficulty {
 impl Solver {
     /// The difficulty of `target`, if the hand reaches it. Solutions are counted up to `limit`.
     pub fn difficulty(&mut self, hand: &[Tile], target: i64, limit: usize) -> Result<Option<Difficulty>, SolveError> {
+        if self.takes_census(hand, target)? {
+            return Ok(self.census_difficulty(target, limit));
+        }
         let Some(expression) = self.solve(hand, target)? else { return Ok(None) };
         let (rules, memory) = (self.arithmetic, self.memory);
         let mut fails = |slot: usize, stricter: Arithmetic| {
@@ -36,5 +40,17 @@ impl Solver {
         let fewest_tiles = expression.tiles().len();
         let solutions = self.count(target, fewest_tiles, limit)?;
         Ok(Some(Difficulty { expression, fewest_tiles, solutions, needs_division, needs_fraction }))
+    }
+
+    fn census_difficulty(&self, target: i64, limit: usize) -> Option<Difficulty> {
+        let census = Some(&self.census).filter(|census| census.nearest == target as u64)?;
+        let terms = || census.hits.iter().map(|&(_, term)| term);
+        Some(Difficulty {
+            expression: self.census_answer(target).expression?,
+            fewest_tiles: census.hits.iter().map(|&(tiles, _)| tiles).min()?,
+            solutions: terms().map(|term| census.form(term)).sorted_unstable().dedup().count().min(limit),
+            needs_division: terms().all(|term| census.has_step(term, |operator, _| operator == Operator::Div)),
+            needs_fraction: terms().all(|term| census.has_step(term, |_, is_integer| !is_integer)),
+        })
     }
 }

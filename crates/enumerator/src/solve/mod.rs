@@ -9,6 +9,7 @@
 //! # Ok::<(), reachmap_enumerator::solve::SolveError>(())
 //! ```
 
+mod census;
 mod difficulty;
 mod distinct;
 mod form;

@@ -17,6 +17,9 @@ const TURNS: u64 = 6;
 impl Solver {
     /// The simplest expression for `target`, or else for the nearest integer that the hand makes.
     pub fn answer(&mut self, hand: &[Tile], target: i64) -> Result<Answer, SolveError> {
+        if self.takes_census(hand, target)? {
+            return Ok(self.census_answer(target));
+        }
         let miss = self.seek(hand, target)?;
         if miss.reached {
             return Ok(miss);

@@ -4,6 +4,7 @@
 //! attempt that succeeds has the simplest expression. An attempt that runs long yields to the later ones, and is
 //! taken up again with more patience only if they all fail.
 
+use super::census::Census;
 use super::tidy::tidy;
 use super::{Answer, Limit, SolveError};
 use crate::exact::{Full, Grammar, LimitError, Store, SubHand};
@@ -69,6 +70,7 @@ pub struct Solver {
     pub(super) integers: [Option<Option<Vec<i64>>>; 2],
     /// Solvers without division and without fractions, once a difficulty has needed them.
     pub(super) stricter: [Option<Box<Self>>; 2],
+    pub(super) census: Census,
     subs: Vec<SubHand>,
     /// Operations so far.
     pub(super) work: u64,
@@ -88,6 +90,7 @@ impl Solver {
             longest_chain: LONGEST_CHAIN,
             integers: [None, None],
             stricter: [None, None],
+            census: Census::default(),
             subs: Vec::new(),
             work: 0,
         }
@@ -105,8 +108,10 @@ impl Solver {
 
     /// [`Solver::answer`], without the nearest value of a miss.
     pub fn seek(&mut self, hand: &[Tile], target: i64) -> Result<Answer, SolveError> {
-        self.load(hand)?;
         let miss = |limit| Ok(Answer { target, reached: false, value: None, expression: None, limit });
+        if self.takes_census(hand, target)? {
+            return if self.census.nearest == target as u64 { Ok(self.census_answer(target)) } else { miss(None) };
+        }
         let mut chain = self.first_chain();
         loop {
             let total = if chain > 1 { self.patience.turn } else { self.patience.total };
@@ -138,6 +143,18 @@ impl Solver {
                 Sweep::Late => return miss(Some(Limit::Work)),
             }
         }
+    }
+
+    /// Loads the hand, and takes a census if the puzzle is small enough for one.
+    pub(super) fn takes_census(&mut self, hand: &[Tile], target: i64) -> Result<bool, SolveError> {
+        self.load(hand)?;
+        Ok(self.census.take(hand, target, &self.arithmetic))
+    }
+
+    pub(super) fn census_answer(&self, target: i64) -> Answer {
+        let expression = self.census.simplest().map(|expression| tidy(expression, &self.arithmetic));
+        let value = i64::try_from(self.census.nearest).ok();
+        Answer { target, reached: value == Some(target), value, expression, limit: None }
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -1,6 +1,7 @@
 //! The operators, the exact store and the solver, against the oracle and published figures.
 
 mod bitmaps;
+mod checked;
 mod distinct;
 mod games;
 mod solver;

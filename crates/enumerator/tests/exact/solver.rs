@@ -65,7 +65,7 @@ fn no_solution_has_fewer_tiles_or_plainer_operators() {
 
 #[test]
 fn of_equally_plain_solutions_the_smallest_steps_win() {
-    assert_eq!(solve(&[2, 50, 100], 100 * 2 / 50, rules(Numbers::Natural, "")).unwrap(), "100/50*2");
+    assert_eq!(solve(&[3, 50, 100], 6, rules(Numbers::Natural, "")).unwrap(), "100/50*3");
 }
 
 #[test]
