@@ -36,7 +36,7 @@ def games(bench: Bench) -> None:
         Goal("a Countdown game", "solve 25 50 75 100 3 6 --target 952 --study countdown", 0.010),
         Goal(
             "an unsolvable one, with its hint",
-            "solve 25 50 75 100 1 1 --target 839 --study countdown",
+            "solve 6 7 25 50 75 100 --target 839 --study countdown",
             0.050,
             None,
             (1,),

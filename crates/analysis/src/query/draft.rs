@@ -114,19 +114,21 @@ impl<'a> Search<'a> {
 
     /// The first hand at or after `place` that fits, if its count is `least_count` or more.
     fn next_fitting(&self, mut place: Place, least_count: i64) -> Result<Option<Place>, QueryError> {
-        while self.tiles_left >= self.hand_size as i64 {
+        if self.tiles_left < self.hand_size as i64 {
+            return Ok(None);
+        }
+        loop {
             match place.page.counts.get(place.row) {
-                Some(&count) if count < least_count => break,
+                Some(&count) if count < least_count => return Ok(None),
                 Some(_) if self.fits(self.hand(&place)) => return Ok(Some(place)),
                 Some(_) => place.row += 1,
-                None if place.row < self.page_hands => break,
+                None if place.row < self.page_hands => return Ok(None),
                 None => {
                     let last = Place { row: place.row - 1, ..place };
                     place = Place { page: Rc::new(self.read_page(Some(&last))?), row: 0 };
                 }
             }
         }
-        Ok(None)
     }
 
     /// The best hands that fit now and rank below `after`.

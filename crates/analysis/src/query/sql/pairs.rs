@@ -13,7 +13,7 @@ use crate::tables::{FRAME_ROWS, Frames, TableError, batches_of, hand_column, pai
 use itertools::{Itertools, izip};
 use polars::polars_utils::arena::Node;
 use polars::prelude::*;
-use polars_arrow::bitmap::MutableBitmap;
+use polars_arrow::bitmap::{MutableBitmap, utils::count_zeros};
 use polars_plan::plans::IRPlan;
 use polars_plan::utils::aexpr_to_leaf_names_iter;
 use reachmap_enumerator::dataset::{Dataset, Keep};
@@ -112,7 +112,7 @@ fn windows(mask: &[u8]) -> Vec<Range<usize>> {
 }
 
 fn ones(bits: &[u8]) -> usize {
-    polars_arrow::bitmap::utils::count_zeros(bits, 0, 8 * bits.len()).abs_diff(8 * bits.len())
+    8 * bits.len() - count_zeros(bits, 0, 8 * bits.len())
 }
 
 /// A row for each set bit.

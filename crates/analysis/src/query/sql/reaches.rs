@@ -19,6 +19,7 @@ use reachmap_enumerator::rules::{Hand, TargetRange, Tile};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::fmt::Display;
+use std::ops::Range;
 use std::sync::Mutex;
 
 /// No target is this large, and a float holds it exactly. It also stands for a null target.
@@ -42,7 +43,7 @@ pub(super) fn unmask(expressions: &mut Arena<AExpr>, dataset: Option<&Dataset>) 
         else {
             continue;
         };
-        if !(&*expressions).iter(input[1].node()).any(is_mark) {
+        if !(*expressions).iter(input[1].node()).any(is_mark) {
             continue;
         }
         let bitmaps = match &shared {
@@ -104,7 +105,7 @@ impl Bitmaps {
             let (start, end) = lists.offsets().start_end(row);
             lists.is_valid(row).then(|| &tiles[start..end])
         };
-        let mut by_part: FxHashMap<usize, Vec<(Hand, std::ops::Range<usize>)>> = FxHashMap::default();
+        let mut by_part: FxHashMap<usize, Vec<(Hand, Range<usize>)>> = FxHashMap::default();
         let mut end = 0;
         for (repeats, hand) in (0..rows).map(hand_at).dedup_with_count() {
             end += repeats;
@@ -116,9 +117,13 @@ impl Bitmaps {
 
         let (range, mut answers) = (rules.targets(), vec![None; rows]);
         for (number, hands) in by_part {
-            let part = self.part(number)?;
+            let part = self.part(number.min(self.dataset.parts() - 1))?;
             for (hand, rows) in hands {
-                let bitmap = part.bitmap(&hand, range.bitmap_bytes())?;
+                // The plan is a hint: the dataset may have been cut into parts in another way.
+                let bitmap = match part.bitmap(&hand, range.bitmap_bytes()) {
+                    Some(bitmap) => bitmap,
+                    None => &self.dataset.find(&hand, Keep::Bitmaps).map_err(engine_error)?.bitmaps,
+                };
                 for row in rows {
                     let target = targets.get(row % targets.len()).filter(|target| range.iter().contains(target));
                     answers[row] = target.map(|target| range.is_reached(bitmap, target));
@@ -156,10 +161,8 @@ impl Part {
         Ok(Self { number, tiles, bitmaps, order })
     }
 
-    fn bitmap(&self, hand: &Hand, bitmap_bytes: usize) -> PolarsResult<&[u8]> {
+    fn bitmap(&self, hand: &Hand, bitmap_bytes: usize) -> Option<&[u8]> {
         let found = self.order.binary_search_by_key(&&hand[..], |row| &self.tiles[row * hand.len()..][..hand.len()]);
-        let at =
-            found.map_err(|_| engine_error(format!("{hand} is missing from the dataset; run `reachmap verify`")))?;
-        Ok(&self.bitmaps[self.order[at] * bitmap_bytes..][..bitmap_bytes])
+        Some(&self.bitmaps[self.order[found.ok()?] * bitmap_bytes..][..bitmap_bytes])
     }
 }
