@@ -66,7 +66,8 @@ fn reaches_gives_one_answer_in_every_part_of_a_statement() {
         "SELECT * FROM hands WHERE reaches(hand, 24) AND NOT REACHES(hand, 10)",
         "WITH some AS (SELECT * FROM hands WHERE reaches(hand, 24)) SELECT * FROM some WHERE NOT reaches(hand, 10)",
         "SELECT * FROM (SELECT *, reaches(hand, 10) AS ten FROM hands) AS h WHERE reaches(h.hand, 20 + 4) AND NOT ten",
-        "SELECT hand, count FROM hands WHERE reaches(hand, 24) EXCEPT SELECT hand, count FROM hands WHERE reaches(hand, 10)",
+        "SELECT hand, count FROM hands WHERE reaches(hand, 24)
+         EXCEPT SELECT hand, count FROM hands WHERE reaches(hand, 10)",
         "SELECT * FROM hands WHERE reaches(hand, 24) AND hand NOT IN (SELECT hand FROM pairs WHERE target = 10)",
         "SELECT * FROM hands WHERE hand IN (SELECT hand FROM pairs WHERE target = 24 AND NOT reaches(hand, 10))",
         "SELECT * FROM pairs JOIN hands USING (hand) WHERE target = 24 AND NOT reaches(hand, 10)",

@@ -2,13 +2,13 @@
 
 use crate::Answer;
 use crate::print::{self, Origin, OutputFlags};
-use clap::builder::RangedU64ValueParser;
 use polars::prelude::DataFrame;
 use reachmap_analysis::query::{self, Difference, HandFilter, QueryError, Selection, Sql};
 use reachmap_enumerator::dataset::Dataset;
 use reachmap_enumerator::rules::{Hand, Pool, TargetRange};
 use reachmap_report::output::Printer;
 use std::env;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 /// Ask a dataset which hands are best, what they share, or anything in SQL
@@ -40,8 +40,8 @@ enum Question {
     #[command(after_help = "Example:\n  reachmap query data/runs/countdown draft --limit 3")]
     Draft {
         /// Stop after this many branches
-        #[arg(long, value_name = "N", default_value_t = 100, value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
-        limit: usize,
+        #[arg(long, value_name = "N", default_value = "100")]
+        limit: NonZeroUsize,
     },
     /// Hands that reach every target that HAND does, itself included
     #[command(after_help = "Example:\n  reachmap query data/runs/ernie supersets 1,2,3,4,6,9 --top 5")]
@@ -157,7 +157,7 @@ pub fn run(Args { dir, question, output }: Args) -> anyhow::Result<Answer> {
         }
         Question::Draft { limit } => {
             let printer = open()?;
-            let draft = query::draft(dataset, limit)?;
+            let draft = query::draft(dataset, limit.get())?;
             print_frames([Ok(draft.frame)], printer)?;
             if !draft.is_complete {
                 print::note(format_args!("stopped at --limit {limit}; the draft has more branches"));

@@ -90,7 +90,7 @@ fn optimise(frame: LazyFrame) -> PolarsResult<IRPlan> {
     if plan.lp_arena.iter(plan.lp_top).any(|(_, node)| is_range_join(node)) {
         plan = optimise_with(frame, flags - OptFlags::PREDICATE_PUSHDOWN)?;
     }
-    // `ORDER BY .. LIMIT` tells its scan which rows can no longer matter. That is only a hint, and fails on empty frames.
+    // `ORDER BY .. LIMIT` tells its scan which rows no longer matter. That is only a hint, and fails on empty frames.
     for node in (0..plan.expr_arena.len()).map(Node) {
         if let AExpr::Function { function: IRFunctionExpr::DynamicPred { .. }, .. } = plan.expr_arena.get(node) {
             plan.expr_arena.replace(node, AExpr::Literal(Scalar::from(true).into()));
@@ -127,7 +127,7 @@ fn stream_for(plan: &mut IRPlan, node: Node) -> PolarsResult<Option<Node>> {
     let schema = scan.schema(&plan.lp_arena).into_owned();
     let slice = unified_scan_args.pre_slice.as_ref().map(|slice| slice.to_signed_offset_len());
     let row_index = unified_scan_args.row_index.as_ref();
-    polars_ensure!(row_index.is_none(), ComputeError: "number the rows of {} with ORDER BY in the window", source.name());
+    polars_ensure!(row_index.is_none(), ComputeError: "to number rows, put an ORDER BY in the window");
     let mut conditions = predicate.iter().flat_map(|all| MintermIter::new(all.node(), &plan.expr_arena)).collect_vec();
 
     let mut stream = match source {

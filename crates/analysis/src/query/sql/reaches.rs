@@ -35,7 +35,10 @@ pub(super) fn disguise(hand: impl Display, target: impl Display) -> String {
 
 /// Replaces each disguised call with the real one.
 pub(super) fn unmask(expressions: &mut Arena<AExpr>, dataset: Option<&Dataset>) -> PolarsResult<()> {
-    let is_mark = |(_, expression): (Node, &AExpr)| matches!(expression, AExpr::Literal(value) if value.to_any_value().and_then(|value| value.extract()) == Some(MARK));
+    let is_mark = |(_, expression): (Node, &AExpr)| match expression {
+        AExpr::Literal(value) => value.to_any_value().and_then(|value| value.extract()) == Some(MARK),
+        _ => false,
+    };
     let mut shared: Option<Arc<Bitmaps>> = None;
     for node in (0..expressions.len()).map(Node) {
         let AExpr::Function { input, function: IRFunctionExpr::ListExpr(IRListFunction::Contains { .. }), .. } =
@@ -93,7 +96,7 @@ impl Bitmaps {
         let hands = hands.strict_cast(&DataType::List(Box::new(DataType::Int64)))?.rechunk();
         let (lists, tiles) = (hands.list()?.downcast_as_array(), hands.list()?.get_inner());
         let tiles = tiles.i64()?.cont_slice().map_err(|_| engine_error("a hand in reaches has a null tile"))?;
-        polars_ensure!(targets.dtype().is_integer(), ComputeError: "a target in reaches must be an integer; CAST it AS BIGINT");
+        polars_ensure!(targets.dtype().is_integer(), ComputeError: "CAST the target of reaches AS BIGINT");
         let targets = targets.strict_cast(&DataType::Int64)?.rechunk();
         let targets = targets.i64()?.downcast_as_array();
         if let Some(Ok(constant)) = targets.get(0).filter(|_| is_constant).map(|at| TargetRange::new(at, at)) {

@@ -15,7 +15,8 @@ use std::path::PathBuf;
 const UNSIGNED: &str = "array_length cardinality count dense_rank length rank row_number";
 
 const AGGREGATES: &str = "array_agg avg corr count covar covar_pop covar_samp first group_concat last listagg max \
-    median min quantile_cont quantile_disc stddev stddev_samp stdev stdev_samp string_agg sum total var var_samp variance";
+    median min quantile_cont quantile_disc stddev stddev_samp stdev stdev_samp string_agg sum total \
+    var var_samp variance";
 
 /// A statement for polars.
 #[derive(Default)]
@@ -132,7 +133,8 @@ impl VisitorMut for Rewritten {
             (Some(_), _) => return Break("reaches takes a hand and a target, as in reaches(hand, 24)".into()),
             // Polars cannot seek a list among lists.
             (_, Expr::InSubquery { expr: hand, subquery, negated }) if column(hand) == Some("hand") => format!(
-                "array_to_string({hand}, ' ') {} IN (SELECT array_to_string(listed, ' ') FROM ({subquery}) AS lists(listed))",
+                "array_to_string({hand}, ' ') {} IN \
+                 (SELECT array_to_string(listed, ' ') FROM ({subquery}) AS lists(listed))",
                 if *negated { "NOT" } else { "" }
             ),
             _ if call(UNSIGNED, expr).is_some() => format!("CAST({expr} AS BIGINT)"),
