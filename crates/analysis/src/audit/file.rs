@@ -91,7 +91,8 @@ impl<'a> AuditedFile<'a> {
             self.solutions.par_extend(puzzles.map_init(solvers, |solvers, (hand, target)| solvers.solve(hand, target)));
         }
         let answers = self.layout.as_ref().and_then(|layout| layout.answer.as_ref());
-        let find = |(at, (row, number)): (usize, (&Row, Option<(usize, bool)>))| {
+        let find = |at: usize| {
+            let (row, number) = (&rows[at], numbers[at]);
             let solved = number.and_then(|(number, _)| self.solutions.get(number));
             let grade = |(answers, (hand, target)): (&Cells, _)| {
                 audit.grade(hand, target, &answers.get(first + at).unwrap_or_default())
@@ -104,7 +105,7 @@ impl<'a> AuditedFile<'a> {
                 error: fault.map(|fault| format!("{}: {fault}", self.sheet.place(first + at))),
             }
         };
-        let findings: Vec<_> = rows.par_iter().zip(numbers).enumerate().map(find).collect();
+        let findings: Vec<_> = (0..len).into_par_iter().map(find).collect();
         findings.iter().for_each(|row| self.summary.add(row));
         let column = |source: &Source| match source {
             Source::Kept(column) => column.slice(first as i64, len),

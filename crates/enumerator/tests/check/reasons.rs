@@ -1,5 +1,5 @@
 use super::check;
-use reachmap_enumerator::check::Reason::{self, *};
+use reachmap_enumerator::check::Reason::*;
 
 #[test]
 fn answers_that_other_checkers_accept_are_wrong() {
@@ -13,7 +13,7 @@ fn answers_that_other_checkers_accept_are_wrong() {
 
 #[test]
 fn a_wrong_answer_has_its_reason_and_the_rules_that_would_accept_it() {
-    let cases: &[(&str, i64, &str, &str, Reason, Option<&str>)] = &[
+    let cases = [
         ("3 8", 24, "", " <answer></answer> ", NoAnswer, None),
         ("3 8", 24, "", "three eights", Unreadable, None),
         ("3 8", 24, "", "3 8", Unreadable, None),
@@ -45,7 +45,7 @@ fn a_wrong_answer_has_its_reason_and_the_rules_that_would_accept_it() {
         ("3 8", 24, "", "3*8=25", Misstated, None),
         ("7 9 32", 24, "", "7*9=56, 56-32=24", Misstated, None),
     ];
-    for &(hand, target, rules, answer, reason, looser) in cases {
+    for (hand, target, rules, answer, reason, looser) in cases {
         let verdict = check(hand, target, rules, answer);
         assert_eq!((verdict.reason(), verdict.looser.as_deref()), (Some(reason), looser), "{answer}: {verdict}");
         assert_eq!(verdict.correct(), Some(false), "{answer}");
