@@ -114,7 +114,7 @@ impl<'a> Folder<'a> {
             written.push((path, *side));
         }
         if self.extras.worksheet {
-            write_atomically(&self.dir.join(WORKSHEET), worksheet::render(self.request, puzzles).as_bytes())?;
+            write_atomically(self.dir.join(WORKSHEET), worksheet::render(self.request, puzzles).as_bytes())?;
             written.push((self.dir.join(WORKSHEET), &all));
         }
         let checksums: Vec<_> = written.iter().map(|(path, _)| checksum(path)).try_collect()?;
