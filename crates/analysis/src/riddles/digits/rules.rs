@@ -61,7 +61,8 @@ impl Rules {
 
     /// `a * b + c`, modulo the modulus.
     pub(super) fn mul_add(&self, a: u64, b: u64, c: u64) -> u64 {
-        ((u128::from(a) * u128::from(b) + u128::from(c)) % u128::from(self.modulus)) as u64
+        let wide = u128::from(a) * u128::from(b) + u128::from(c);
+        u64::try_from(wide).map_or_else(|_| (wide % u128::from(self.modulus)) as u64, |narrow| narrow % self.modulus)
     }
 
     pub(super) fn residue(&self, digits: &[u32]) -> u64 {

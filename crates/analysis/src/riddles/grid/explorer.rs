@@ -26,6 +26,7 @@ pub(super) struct Explorer<'a> {
     puzzle: &'a Puzzle,
     rank_clues: RankClues,
     suit_clues: &'a SuitClues<'a>,
+    has_every_product: bool,
     /// The choices still to try, the oldest first.
     open: Vec<Choice>,
     /// For each cell, one more than the conflicts it has been in.
@@ -39,7 +40,17 @@ impl<'a> Explorer<'a> {
     pub fn new(puzzle: &'a Puzzle, suit_clues: &'a SuitClues<'a>) -> Self {
         let rank_clues = RankClues::new(puzzle, |row, heights| suit_clues.is_possible(row, heights));
         let random = ChaCha8Rng::seed_from_u64(0);
-        Self { puzzle, rank_clues, suit_clues, open: Vec::new(), conflicts: [1; 64], random, found: Vec::new() }
+        let has_every_product = puzzle.lines.iter().all(|line| line.product.is_some());
+        Self {
+            puzzle,
+            rank_clues,
+            suit_clues,
+            has_every_product,
+            open: Vec::new(),
+            conflicts: [1; 64],
+            random,
+            found: Vec::new(),
+        }
     }
 
     /// Forgets its open choices, and starts from the blank grid.
@@ -102,6 +113,8 @@ impl<'a> Explorer<'a> {
     ///
     /// Rows with a product come first, the one with the fewest fillings before the others. Then come the
     /// cells whose column has a product. Ties go to the cell with most conflicts for what is left to try.
+    /// But once every product has been used, what fails is the order of the cards left over, so the
+    /// rank with the least room is placed next.
     fn choose_rank(&mut self, choice: &Choice) -> bool {
         let open = self.suit_clues.grid() & !choice.placed.cells;
         let urgency = |&cell: &usize| {
@@ -109,8 +122,15 @@ impl<'a> Explorer<'a> {
             let left = choice.ranks.cells[cell].count_ones() * (open & board::row(cell / 8)).count_ones();
             (in_row.map(|fillings| !fillings), in_column.is_some(), (self.conflicts[cell] << 8) / u64::from(left))
         };
-        let Some(cell) = members(open).max_by_key(urgency) else { return false };
-        let ranks = choice.ranks.cells[cell];
+        let Some(mut cell) = members(open).max_by_key(urgency) else { return false };
+        let mut ranks = choice.ranks.cells[cell];
+        if self.has_every_product
+            && self.rank_clues.fillings(&choice.ranks, cell)[0].is_none()
+            && let Some(rank) = self.rank_clues.most_crowded(&choice.ranks, open)
+            && let Some(place) = members(open).filter(|&cell| choice.ranks.cells[cell] & rank != 0).max_by_key(urgency)
+        {
+            (cell, ranks) = (place, rank);
+        }
         let height = members(ranks.into()).nth(self.random.random_range(0..ranks.count_ones()) as usize);
         let rank = 1 << height.expect("an open cell has ranks");
         for allowed in [!rank, rank] {

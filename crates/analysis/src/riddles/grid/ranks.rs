@@ -219,6 +219,13 @@ impl RankClues {
         [cell / 8, self.rows() + cell % 8].map(|line| Some(ranks.fitting[line]).filter(|&count| count > 0))
     }
 
+    /// Among the ranks that `open` cells may have, the one with the fewest cells to spare for its cards.
+    pub fn most_crowded(&self, ranks: &Ranks, open: Board) -> Option<RankSet> {
+        let undecided = ranks.seen(open).most.above(Counts::default());
+        let spare = ranks.seen((0..self.rows()).map(board::row).sum()).most.minus(self.deck);
+        members(undecided.into()).min_by_key(|&height| spare.0[height]).map(|height| 1 << height)
+    }
+
     /// Makes a line's bounds and cells agree with each other and with its clue. Returns the cells changed.
     fn fit_line(&mut self, ranks: &mut Ranks, line: usize) -> Option<Board> {
         let is_row = line < self.rows();
