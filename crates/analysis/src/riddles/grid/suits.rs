@@ -219,11 +219,11 @@ impl<'a> SuitClues<'a> {
 
 /// Cells of one rank have different suits, and none is an undealt card.
 fn deal_once(suits: &mut Suits, cells: Board, undealt: [bool; 4]) -> Result<(), Conflict> {
-    for suit in 0..4 {
+    for (suit, is_undealt) in undealt.into_iter().enumerate() {
         let sure = suits.0[suit] & cells & !suits.others(suit);
         if !is_settled(sure) {
             return Err(Conflict(cells));
-        } else if undealt[suit] {
+        } else if is_undealt {
             suits.0[suit] &= !cells;
         } else if sure != 0 {
             suits.0[suit] &= !cells | sure;
