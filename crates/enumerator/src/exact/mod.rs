@@ -15,6 +15,7 @@
 
 mod descent;
 mod grammar;
+mod operand;
 mod reacher;
 mod row;
 mod sorted;

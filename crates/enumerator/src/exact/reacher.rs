@@ -1,8 +1,9 @@
 //! Bitmaps under any rules, for a run of hands that share sub-hands.
 
+use super::operand::{Operand, Pair, integers, results};
 use super::row::Row;
-use super::sorted::{Sorted, Sorter, Span};
-use super::subhands::{Sides, Split, SubHands};
+use super::sorted::Sorter;
+use super::subhands::{Split, SubHands};
 use super::{Cost, Full, Grammar, LimitError, Store, SubHand};
 use crate::memory::Memory;
 use crate::operators::{Fault, Fraction, Number, Operator, OperatorSet};
@@ -22,13 +23,6 @@ const MOST_DESCENTS: usize = 1 << 16;
 
 /// Sorted rows hold numerators up to this, so that a sum of two cannot overflow.
 const LARGEST_HEIGHT: u64 = 1 << 61;
-
-/// A row and, for dividing by it, its reciprocals.
-#[derive(Debug)]
-struct Operand {
-    values: Sorted,
-    reciprocals: Sorted,
-}
 
 /// Sorted rows will not do for this hand: its values are too large or too many.
 struct Unwieldy;
@@ -62,6 +56,8 @@ pub struct Reacher {
     cached_bytes: [usize; 2],
     /// The last tile that the short rows allow for.
     largest_tile: Tile,
+    /// The size of hand that whole rows allow for, once one of them has left out values too large to matter.
+    trimmed_for: Option<usize>,
     sorter: Sorter,
 }
 
@@ -77,6 +73,7 @@ impl Reacher {
             caches: Default::default(),
             cached_bytes: [0; 2],
             largest_tile: 0,
+            trimmed_for: None,
             sorter: Sorter::default(),
         }
     }
@@ -87,6 +84,10 @@ impl Reacher {
         self.hand.load(hand, self.grammar.order);
         let largest = hand.iter().copied().max().unwrap_or(0);
         let room = CACHE_BYTES.min(self.memory.bytes() as usize / 4);
+        if self.trimmed_for.take_if(|size| *size < hand.len() || largest > self.largest_tile).is_some() {
+            self.forget(0);
+            self.forget(1);
+        }
         if largest > self.largest_tile || self.cached_bytes[1] > room {
             self.largest_tile = self.largest_tile.max(largest + largest / 8);
             self.forget(1);
@@ -218,10 +219,8 @@ impl Reacher {
                     Ok(value) if grammar.unaries != OperatorSet::NONE => {
                         fits = fits.and_then(|()| row.insert(value.into(), Cost::ZERO).map(drop));
                     }
-                    Ok(value) => {
-                        overflows |= value.height() > LARGEST_HEIGHT;
-                        sorter.push(value);
-                    }
+                    Ok(value) if value.height() > LARGEST_HEIGHT => overflows = true,
+                    Ok(value) => sorter.push(value),
                     Err(fault) => overflows |= fault == Fault::OverCap && !grammar.domain.is_capped(),
                 });
             }
@@ -229,12 +228,32 @@ impl Reacher {
         fits?;
         row.close(grammar)?;
         row.entries().iter().filter_map(|(value, _)| Number::small(value)).for_each(|value| sorter.push(value));
-        if overflows { Err(Unwieldy) } else { Ok(()) }
+        if overflows { self.trim(tiles.len()) } else { Ok(()) }
+    }
+
+    /// Lets a row of `size` tiles go without the values that it cannot hold, if no target needs them.
+    ///
+    /// A value that the other tiles turn into a target is what they make of that target by the inverse operations,
+    /// which bounds its height. Or else it meets a zero, and then the sum of its tiles does as well.
+    fn trim(&mut self, size: usize) -> Result<(), Unwieldy> {
+        let hand_size = self.hand.whole().count_ones() as usize;
+        let growth = (self.largest_tile as u64 + 1).saturating_pow((hand_size - size) as u32);
+        if growth.saturating_mul(self.largest_target() as u64 + 1) > LARGEST_HEIGHT
+            || !self.grammar.ops.contains(Operator::Add)
+        {
+            return Err(Unwieldy);
+        }
+        self.trimmed_for = Some(self.trimmed_for.map_or(hand_size, |earlier| earlier.min(hand_size)));
+        Ok(())
+    }
+
+    fn largest_target(&self) -> i64 {
+        self.targets.high().max(-self.targets.low())
     }
 
     /// The size of the largest integer in a short row, if sorted rows can hold it.
     fn short_size(&self) -> Option<i64> {
-        let size = (self.targets.high().max(-self.targets.low()) + 1).checked_mul(self.largest_tile);
+        let size = (self.largest_target() + 1).checked_mul(self.largest_tile);
         size.filter(|&size| size as u64 <= LARGEST_HEIGHT)
     }
 
@@ -244,9 +263,9 @@ impl Reacher {
     /// Where products regroup freely, those fractions need only be sums and differences: `t * (a * b)` is also
     /// `(t * b) * a`, which a split with two tiles or more on each side finds.
     fn collect_short(&mut self, pairs: &[Pair]) {
-        let size = self.short_size().unwrap_or(0);
+        let (size, target) = (self.short_size().unwrap_or(0), self.largest_target());
         let Self { grammar, sorter, largest_tile, targets, .. } = self;
-        let (tile, target) = (*largest_tile, targets.high().max(-targets.low()));
+        let tile = *largest_tile;
         let (least, greatest) = grammar.domain.integers();
         let span = (least.max(-size), greatest.min(size));
         let regroups = [Operator::Mul, Operator::Div].iter().all(|&op| grammar.ops.contains(op))
@@ -308,56 +327,5 @@ impl Reacher {
             }
         }
         Ok(())
-    }
-}
-
-/// The rows of a split's smaller and larger side.
-type Pair = (Arc<Operand>, Arc<Operand>, Sides);
-
-/// Visits the result of `op` on every pair of values.
-#[inline(always)]
-fn results(
-    op: Operator,
-    small: &Operand,
-    small_is_left: bool,
-    large: &Operand,
-    mut visit: impl FnMut(Result<Fraction, Fault>),
-) {
-    for a in small.values.values() {
-        large.values.values().for_each(|b| visit(if small_is_left { op.of_two(a, b) } else { op.of_two(b, a) }));
-    }
-}
-
-/// Emits the integers in `span` that one binary step makes of two rows.
-fn integers(grammar: &Grammar, small: &Operand, large: &Operand, sides: Sides, span: Span, emit: &mut impl FnMut(i64)) {
-    for &(op, small_is_left) in grammar.moves(sides) {
-        match (op, small_is_left) {
-            (Operator::Add, _) => large.values.sums(1, &small.values, 1, span, emit),
-            (Operator::Sub, true) => large.values.sums(-1, &small.values, 1, span, emit),
-            (Operator::Sub, false) => large.values.sums(1, &small.values, -1, span, emit),
-            (Operator::Mul, _) => large.values.products(&small.values, span, emit),
-            (Operator::Div, true) => large.reciprocals.products(&small.values, span, emit),
-            (Operator::Div, false) => large.values.products(&small.reciprocals, span, emit),
-            _ => {
-                let (bases, exponents) =
-                    if small_is_left == (op == Operator::Pow) { (small, large) } else { (large, small) };
-                // Only 0, 1 and -1 have a rational power within the cap for an exponent of greater height.
-                let modest: Vec<_> = exponents.values.values().filter(|exponent| exponent.height() < 64).collect();
-                for base in bases.values.values().filter(|base| base.denominator() == 1 || base.numerator().abs() == 1)
-                {
-                    let raise = |exponent| {
-                        let power =
-                            if op == Operator::Pow { op.of_two(base, exponent) } else { op.of_two(exponent, base) };
-                        let integer = power.ok().and_then(Fraction::to_integer);
-                        integer.filter(|integer| (span.0..=span.1).contains(integer)).into_iter().for_each(&mut *emit);
-                    };
-                    if base.height() == 1 {
-                        exponents.values.values().for_each(raise)
-                    } else {
-                        modest.iter().copied().for_each(raise)
-                    }
-                }
-            }
-        }
     }
 }

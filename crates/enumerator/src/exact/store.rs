@@ -107,6 +107,24 @@ impl Store {
         self.slots[sub].row.entries().iter().filter_map(|(value, _)| value.to_integer())
     }
 
+    /// The number of distinct sub-hands.
+    pub fn sub_hand_count(&self) -> usize {
+        (1..=self.hand.whole().count_ones() as usize).map(|size| self.hand.of_size(size).count()).sum()
+    }
+
+    /// The greatest value that sums and products make of the whole hand, or `i64::MAX`.
+    pub fn greatest(&self) -> i64 {
+        let mut greatest = vec![0i64; self.slots.len()];
+        let mut splits = Vec::new();
+        for sub in (1..=self.hand.whole().count_ones() as usize).flat_map(|size| self.hand.of_size(size)) {
+            self.hand.split(sub, &mut splits);
+            let sides = splits.iter().map(|split| (greatest[split.small], greatest[split.large]));
+            let best = sides.map(|(a, b)| a.saturating_add(b).max(a.saturating_mul(b))).max();
+            greatest[sub] = best.unwrap_or_else(|| self.hand.tiles(sub)[0]);
+        }
+        greatest[self.hand.whole()]
+    }
+
     /// The number of splits of `sub`, which are then in its slot.
     #[inline]
     pub(super) fn split(&mut self, sub: SubHand) -> usize {

@@ -2,7 +2,8 @@
 
 use super::{Answer, Limit, SolveError, Solver};
 use crate::exact::{Full, Store, SubHand};
-use crate::rules::Tile;
+use crate::operators::Operator;
+use crate::rules::{Numbers, Tile};
 use std::ops::RangeInclusive;
 
 /// A miss is nearly always this close, and each integer on the way costs less than a list of them all.
@@ -13,6 +14,9 @@ const FAR: u64 = 1 << 16;
 
 /// The work of a nearest value, in turns of patience: enough to list the integers of seven tiles.
 const TURNS: u64 = 6;
+
+/// Eight different tiles have this many sub-hands. With more, a list of the integers is not worth starting.
+const MOST_SUB_HANDS: usize = 255;
 
 impl Solver {
     /// The simplest expression for `target`, or else for the nearest integer that the hand makes.
@@ -30,8 +34,23 @@ impl Solver {
                 Answer { value, expression, ..miss }
             }
             Some(None) => miss,
-            None => Answer { limit: miss.limit.or(Some(Limit::Nearest)), ..miss },
+            None => self.answer_from_below(hand, miss)?,
         })
+    }
+
+    /// For a hand with too many values to list: its greatest by sums and products, if the target lies beyond that.
+    /// Among integers, the four operations make nothing greater.
+    fn answer_from_below(&mut self, hand: &[Tile], miss: Answer) -> Result<Answer, SolveError> {
+        let rules = self.arithmetic;
+        let unsure = Answer { limit: miss.limit.or(Some(Limit::Nearest)), ..miss.clone() };
+        if !(rules.ops.contains(Operator::Add) && rules.ops.contains(Operator::Mul)) || rules.max_value.is_some() {
+            return Ok(unsure);
+        }
+        let greatest = self.with_store(self.widest(false, self.first_chain()), 0, |store| Ok(store.greatest()));
+        let Some(greatest) = greatest.ok().filter(|&greatest| greatest < miss.target) else { return Ok(unsure) };
+        let Answer { value, expression, .. } = self.seek(hand, greatest)?;
+        let is_nearest = rules.ops.is_basic() && rules.numbers != Numbers::Rational;
+        Ok(Answer { value, expression, ..if is_nearest { miss } else { unsure } })
     }
 
     /// `None` at a limit, and `Some(None)` for a hand that makes no integer of 64 bits.
@@ -86,6 +105,9 @@ fn first_made(
 
 /// Every integer of the sub-hands, ascending, unless the store runs late.
 fn integers(store: &mut Store, subs: &[SubHand]) -> Result<Option<Vec<i64>>, Full> {
+    if store.sub_hand_count() > MOST_SUB_HANDS {
+        return Ok(None);
+    }
     let mut integers = Vec::new();
     for &sub in subs {
         if !store.require(sub)? {

@@ -10,7 +10,8 @@ fn continues(operator: Operator, expression: &Expression) -> bool {
     matches!((operator, expression), (Add, Binary(Add | Sub, ..)) | (Mul, Binary(Mul | Div, ..)))
 }
 
-/// Turns `a+(b-c)` into `b-c+a` or `a+b-c`, `a*(b/c)` likewise, and `-(a*b)` into `-a*b`, where the rules allow.
+/// Where the rules allow, turns `a+(b-c)` into `b-c+a` or `a+b-c`, `a*(b/c)` likewise, `-(a*b)` into `-a*b`, and
+/// `a-(b-c)` into `a-b+c` unless that goes below zero.
 pub(super) fn tidy(mut expression: Expression, arithmetic: &Arithmetic) -> Expression {
     regroup(&mut expression, arithmetic);
     expression
@@ -26,11 +27,21 @@ fn regroup(expression: &mut Expression, arithmetic: &Arithmetic) {
         Binary(operator, left, right) => {
             regroup(left, arithmetic);
             regroup(right, arithmetic);
-            let (true, Binary(inner, b, c)) = (continues(*operator, right), &**right) else { return };
-            if arithmetic.order == Order::Free && !continues(*operator, left) {
-                return std::mem::swap(left, right);
+            let Binary(inner, b, c) = &**right else { return };
+            let last = match (*operator, *inner) {
+                (Sub, Add) => Sub,
+                (Sub, Sub) if arithmetic.ops.contains(Add) => Add,
+                _ if !continues(*operator, right) => return,
+                _ if arithmetic.order == Order::Free && !continues(*operator, left) => {
+                    return std::mem::swap(left, right);
+                }
+                _ => *inner,
+            };
+            let first = Binary(*operator, left.clone(), b.clone());
+            if *operator == Sub && !first.value(Domain::of(arithmetic)).is_ok_and(|value| value.sign() >= 0) {
+                return;
             }
-            Binary(*inner, Box::new(tidy(Binary(*operator, left.clone(), b.clone()), arithmetic)), c.clone())
+            Binary(last, Box::new(tidy(first, arithmetic)), c.clone())
         }
         _ => return,
     };

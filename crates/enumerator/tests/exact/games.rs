@@ -45,7 +45,7 @@ pub fn random_games(count: u64) -> impl Iterator<Item = Game> {
             max_value: caps.choose(rng).unwrap().parse().ok(),
         };
         let least = Tile::from(rules.numbers == Numbers::Natural);
-        let greatest = *[3, 9, 9, 9, 13, 100, 1_000_000_000_000].choose(rng).unwrap();
+        let greatest = *[3, 9, 9, 9, 13, 100, 3_000_000, 1_000_000_000_000].choose(rng).unwrap();
         let tile = |rng: &mut ChaCha8Rng| match rng.random_range(0..4) {
             0 => greatest - rng.random_range(0..3),
             1 => rng.random_range(least..=greatest),

@@ -98,6 +98,13 @@ fn twelve_tiles_are_solved_within_a_small_budget() {
 }
 
 #[test]
+fn beyond_a_large_hand_the_nearest_value_is_its_greatest() {
+    let hand = Vec::from_iter(1..=12);
+    let answer = Solver::new(rules(Numbers::Natural, ""), MEMORY).answer(&hand, 99_999_999_999).unwrap();
+    assert_eq!((answer.reached, answer.value, answer.limit), (false, Some(3 * (3..=12).product::<i64>()), None));
+}
+
+#[test]
 fn a_budget_too_small_for_a_proof_is_refused() {
     let memory = Memory::from_bytes(100_000);
     let result = Solver::new(rules(Numbers::Rational, ""), memory).solve(&[2, 3, 5, 7, 11, 13, 17, 19], 9_699_689);
