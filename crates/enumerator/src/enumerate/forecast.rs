@@ -21,8 +21,9 @@ const SAMPLE_HANDS: u64 = 1 << 16;
 /// The time after which a sample fills no more bitmaps.
 const SAMPLE_TIME: Duration = Duration::from_millis(40);
 
-/// What the exact store is expected to cache. It keeps to any budget that holds one hand's rows.
-const EXACT_MEMORY: u64 = 256 << 20;
+/// What the exact store is expected to cache: at least, for each hand, and at most. It keeps to any budget that holds
+/// one hand's rows.
+const EXACT_MEMORY: [u64; 3] = [64 << 20, 10 << 10, 1500 << 20];
 
 impl Plan {
     /// The expected peak memory of [`Plan::run`] on the current rayon pool, or the refusal that it would give.
@@ -31,9 +32,11 @@ impl Plan {
         if self.least_room() > room {
             return Err(self.refusal(budget));
         }
+        let [least, each, most] = EXACT_MEMORY;
+        let exact = self.hands().saturating_mul(each).clamp(least, most);
         let peak_at = |place: u64| {
             let mut path = self.path_to(self.hands() * place / PLACES);
-            let unfit = if Kernel::new(self.rules(), &self.roots[0].region).is_some() { room } else { EXACT_MEMORY };
+            let unfit = if Kernel::new(self.rules(), &self.roots[0].region).is_some() { room } else { exact };
             path.find_map(|node| self.at_once(node, room)).map_or(unfit.min(room), |kernel| kernel.memory())
         };
         Ok(Memory::from_bytes(self.batch_memory() + (0..PLACES).map(peak_at).max().unwrap_or(0)))

@@ -49,18 +49,16 @@ pub fn tiles_of(rules: &Rules, hands: &[u32]) -> Vec<Tile> {
 /// One exact store for each thread, kept from batch to batch for the rows that it has cached.
 pub struct ExactSource<'a> {
     rules: &'a Rules,
-    /// Each store's share of the budget.
-    share: Memory,
-    reachers: Vec<Mutex<Option<Reacher>>>,
+    reachers: Vec<Mutex<Reacher>>,
 }
 
 impl<'a> ExactSource<'a> {
-    /// No stores yet; they will share `budget` bytes.
+    /// Empty stores that share `budget` bytes.
     pub fn new(rules: &'a Rules, budget: u64) -> Self {
         let is_one_hand = rules.pool().size() == rules.hand_size() as u64;
         let threads = if is_one_hand { 1 } else { rayon::current_num_threads() };
-        let reachers = (0..threads).map(|_| Mutex::new(None)).collect();
-        Self { rules, share: Memory::from_bytes(budget / threads as u64), reachers }
+        let reachers = Reacher::siblings(*rules.arithmetic(), rules.targets(), Memory::from_bytes(budget), threads);
+        Self { rules, reachers: reachers.into_iter().map(Mutex::new).collect() }
     }
 
     fn fill(&self, hands: &[u32], bitmaps: &mut [u8], counts: &mut [i64]) -> Result<(), EnumerateError> {
@@ -70,7 +68,6 @@ impl<'a> ExactSource<'a> {
         rows.try_for_each(|((hand, bitmap), count)| {
             let thread = rayon::current_thread_index().unwrap_or(0) % self.reachers.len();
             let mut reacher = self.reachers[thread].lock().unwrap_or_else(PoisonError::into_inner);
-            let reacher = reacher.get_or_insert_with(|| Reacher::new(*rules.arithmetic(), rules.targets(), self.share));
             reacher.reach(hand, bitmap)?;
             *count = UnalignedBitChunk::new(bitmap, 0, rules.targets().width()).count_ones() as i64;
             Ok(())

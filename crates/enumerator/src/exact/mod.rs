@@ -13,6 +13,7 @@
 //! - For few targets, a `Store` meets in the middle: for each value of a split's smaller side it asks the larger
 //!   side for the one partner that the target needs (`descent.rs`). The solver works this way.
 
+mod cache;
 mod descent;
 mod grammar;
 mod operand;

@@ -1,6 +1,7 @@
 //! What each binary operator makes of two sorted rows.
 
 use super::Grammar;
+use super::cache::Coverage;
 use super::sorted::{Sorted, Span};
 use super::subhands::Sides;
 use crate::operators::{Fault, Fraction, Operator};
@@ -11,6 +12,8 @@ use std::sync::Arc;
 pub(super) struct Operand {
     pub values: Sorted,
     pub reciprocals: Sorted,
+    /// `None` if it has every value.
+    pub coverage: Option<Coverage>,
 }
 
 /// The rows of a split's smaller and larger side.

@@ -1,5 +1,6 @@
 //! Bitmaps under any rules, for a run of hands that share sub-hands.
 
+use super::cache::{Cache, Coverage};
 use super::operand::{Operand, Pair, integers, results};
 use super::row::Row;
 use super::sorted::Sorter;
@@ -9,11 +10,14 @@ use crate::memory::Memory;
 use crate::operators::{Fault, Fraction, Number, Operator, OperatorSet};
 use crate::rules::{Arithmetic, Order, TargetRange, Tile, Use};
 use arrow_buffer::bit_util::set_bit;
-use rustc_hash::FxHashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-/// More cached rows than this gain little: neighbouring hands share the recent ones.
-const CACHE_BYTES: usize = 256 << 20;
+/// The most that a reacher keeps of whole rows. Neighbouring hands share the recent ones.
+const WHOLE_ROW_BYTES: usize = 128 << 20;
+
+/// The most that siblings keep of short rows. A short row costs as much as the rest of a hand and serves a hand for
+/// each tile of the pool, but far apart: this holds them all for six of 24 tiles.
+const SHORT_ROW_BYTES: usize = 1200 << 20;
 
 /// A row that takes more operations than this, and this many more for each missing target, loses to a descent.
 const DESCENT_OPERATIONS: (usize, usize) = (1 << 21, 1 << 16);
@@ -51,13 +55,13 @@ pub struct Reacher {
     targets: TargetRange,
     memory: Memory,
     hand: SubHands,
-    /// Whole rows, then rows one tile short of a hand, which hold only what one more tile can turn into a target.
-    caches: [FxHashMap<Box<[Tile]>, Arc<Operand>>; 2],
-    cached_bytes: [usize; 2],
-    /// The last tile that the short rows allow for.
+    whole_rows: Cache,
+    /// Rows one tile short of a hand, which hold only what one more tile can turn into a target.
+    short_rows: Arc<Mutex<Cache>>,
+    /// The memory that the short rows leave to this reacher.
+    room: usize,
+    /// The largest tile that new rows allow for.
     largest_tile: Tile,
-    /// The size of hand that whole rows allow for, once one of them has left out values too large to matter.
-    trimmed_for: Option<usize>,
     sorter: Sorter,
 }
 
@@ -70,12 +74,20 @@ impl Reacher {
             targets,
             memory,
             hand: SubHands::default(),
-            caches: Default::default(),
-            cached_bytes: [0; 2],
+            whole_rows: Cache::default(),
+            short_rows: Arc::default(),
+            room: 0,
             largest_tile: 0,
-            trimmed_for: None,
             sorter: Sorter::default(),
         }
+    }
+
+    /// Reachers for `threads` threads, which share `memory` and their costliest rows.
+    pub fn siblings(arithmetic: Arithmetic, targets: TargetRange, memory: Memory, threads: usize) -> Vec<Self> {
+        let (share, short_rows) = (Memory::from_bytes(memory.bytes() / threads as u64), Arc::default());
+        (0..threads)
+            .map(|_| Self { short_rows: Arc::clone(&short_rows), ..Self::new(arithmetic, targets, share) })
+            .collect()
     }
 
     /// Overwrites `bitmap` with the targets that `hand` reaches.
@@ -83,30 +95,29 @@ impl Reacher {
         bitmap.fill(0);
         self.hand.load(hand, self.grammar.order);
         let largest = hand.iter().copied().max().unwrap_or(0);
-        let room = CACHE_BYTES.min(self.memory.bytes() as usize / 4);
-        if self.trimmed_for.take_if(|size| *size < hand.len() || largest > self.largest_tile).is_some() {
-            self.forget(0);
-            self.forget(1);
+        if largest > self.largest_tile {
+            self.largest_tile = largest + largest / 8;
         }
-        if largest > self.largest_tile || self.cached_bytes[1] > room {
-            self.largest_tile = self.largest_tile.max(largest + largest / 8);
-            self.forget(1);
-        }
-        if self.cached_bytes[0] > room / 2 {
-            self.forget(0);
-        }
+        // Half of the memory is for short rows, and the rest for whole rows and the one being built.
+        let (memory, siblings) = (self.memory.bytes() as usize, Arc::strong_count(&self.short_rows));
+        let short_bytes = self.short_rows().keep_within(SHORT_ROW_BYTES.min(memory / 2 * siblings));
+        self.room = if siblings == 1 { memory - short_bytes } else { memory / 2 };
+        self.whole_rows.keep_within(WHOLE_ROW_BYTES.min(memory / 8));
         let least_size = if self.usage == Use::Any { 1 } else { hand.len() };
         if self.ascend(least_size, bitmap).is_ok() {
             return Ok(());
         }
-        (0..2).for_each(|cache| self.forget(cache));
+        self.whole_rows.keep_within(0);
+        if siblings == 1 {
+            self.short_rows().keep_within(0);
+            self.room = memory;
+        }
         self.sorter = Sorter::default();
         self.descend(hand, least_size, bitmap).map_err(|Full| LimitError::Memory(self.memory))
     }
 
-    fn forget(&mut self, cache: usize) {
-        self.caches[cache].clear();
-        self.cached_bytes[cache] = 0;
+    fn short_rows(&self) -> MutexGuard<'_, Cache> {
+        self.short_rows.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn missing(&self, bitmap: &[u8]) -> usize {
@@ -119,11 +130,24 @@ impl Reacher {
         let (least, greatest) = self.grammar.domain.integers();
         let span = (targets.low().max(least), targets.high().min(greatest));
         let mark = |bitmap: &mut [u8], target: i64| set_bit(bitmap, (target - targets.low()) as usize);
+        let mark_sub_hands = |reacher: &mut Self, size: usize, bitmap: &mut [u8]| {
+            for sub in reacher.hand.of_size(size).collect::<Vec<_>>() {
+                let row = reacher.operand(sub, bitmap)?;
+                row.values.integers((targets.low(), targets.high()), &mut |target| mark(bitmap, target));
+            }
+            Ok::<_, Unwieldy>(targets.first_gap(bitmap).is_none())
+        };
+        let short_size = whole.count_ones() as usize - 1;
+        for size in least_size..short_size {
+            if mark_sub_hands(self, size, bitmap)? {
+                return Ok(());
+            }
+        }
         let mut splits = Vec::new();
         self.hand.split(whole, &mut splits);
         // The integers that unary operators may yet turn into targets. They make no integer of a fraction.
         let mut seeds = Row::default();
-        seeds.reset(self.memory.bytes() as usize / 4);
+        seeds.reset(self.room / 4);
         if whole == 1 || !self.grammar.ops.is_basic() {
             seeds.insert_leaves(&self.hand.tiles(whole), &self.grammar)?;
         }
@@ -149,28 +173,26 @@ impl Reacher {
         seeds.close(&self.grammar)?;
         let closed = seeds.entries().iter().filter_map(|(value, _)| targets.bit_of(value.to_integer()?));
         closed.for_each(|bit| set_bit(bitmap, bit));
-        for size in least_size..whole.count_ones() as usize {
-            for sub in self.hand.of_size(size).collect::<Vec<_>>() {
-                self.operand(sub, bitmap)?
-                    .values
-                    .integers((targets.low(), targets.high()), &mut |target| mark(bitmap, target));
-            }
+        if least_size <= short_size {
+            mark_sub_hands(self, short_size, bitmap)?;
         }
         Ok(())
     }
 
     /// The row of a proper sub-hand, from the cache or built now.
     fn operand(&mut self, sub: SubHand, bitmap: &[u8]) -> Result<Arc<Operand>, Unwieldy> {
-        let tiles = self.hand.tiles(sub);
+        let (tiles, hand) = (self.hand.tiles(sub), self.hand.tiles(self.hand.whole()));
         // A zero tile turns any value into a target, and so may the further operators.
         let is_short = tiles.len() >= 3
-            && tiles.len() + 1 == self.hand.whole().count_ones() as usize
+            && tiles.len() + 1 == hand.len()
             && self.grammar.ops.is_basic()
             && self.short_size().is_some()
-            && !self.hand.tiles(self.hand.whole()).contains(&0);
-        let cache = usize::from(is_short);
-        if let Some(operand) = self.caches[cache].get(&*tiles) {
-            return Ok(operand.clone());
+            && !hand.contains(&0);
+        let needed = Coverage { largest_tile: hand.iter().copied().max().unwrap_or(0), hand_size: hand.len() };
+        if let Some(row) =
+            if is_short { self.short_rows().get(&tiles, needed) } else { self.whole_rows.get(&tiles, needed) }
+        {
+            return Ok(row);
         }
         let mut splits = Vec::new();
         self.hand.split(sub, &mut splits);
@@ -181,7 +203,7 @@ impl Reacher {
             operations += small.values.len() * large.values.len() * self.grammar.moves(sides).len();
             pairs.push((small, large, sides));
         }
-        let room = (self.memory.bytes() as usize).saturating_sub(self.cached_bytes.iter().sum());
+        let room = self.room.saturating_sub(self.whole_rows.bytes());
         let (base, each) = DESCENT_OPERATIONS;
         // An operation's result may wait in the sorter, whose buffers double, and then stand in two sorted rows.
         if operations * 64 > room
@@ -190,23 +212,36 @@ impl Reacher {
         {
             return Err(Unwieldy);
         }
+        // A row is good for no more than the rows that it is built from.
+        let mut coverage = pairs
+            .iter()
+            .flat_map(|(small, large, _)| [small.coverage, large.coverage])
+            .flatten()
+            .reduce(Coverage::both);
         if is_short {
             self.collect_short(&pairs);
-        } else {
-            self.collect_whole(&tiles, &pairs, room / 4)?;
+        }
+        if is_short || !self.collect_whole(&tiles, &pairs, room / 4)? {
+            let own = Coverage { largest_tile: self.largest_tile, ..needed };
+            coverage = Some(coverage.map_or(own, |parts| parts.both(own)));
         }
         let values = self.sorter.finish();
         if self.grammar.ops.contains(Operator::Div) {
             let divisors = values.values().filter(|value| !is_short || value.numerator().abs() <= self.largest_tile);
             divisors.filter_map(Fraction::reciprocal).for_each(|reciprocal| self.sorter.push(reciprocal));
         }
-        let operand = Arc::new(Operand { values, reciprocals: self.sorter.finish() });
-        self.cached_bytes[cache] += operand.values.bytes() + operand.reciprocals.bytes() + 2 * size_of::<Operand>();
-        self.caches[cache].insert((*tiles).into(), operand.clone());
-        Ok(operand)
+        let row = Arc::new(Operand { values, reciprocals: self.sorter.finish(), coverage });
+        if is_short {
+            self.room = self.room.saturating_sub(row.values.bytes());
+            self.short_rows().insert(&tiles, row.clone());
+        } else {
+            self.whole_rows.insert(&tiles, row.clone());
+        }
+        Ok(row)
     }
 
-    fn collect_whole(&mut self, tiles: &[Tile], pairs: &[Pair], room: usize) -> Result<(), Unwieldy> {
+    /// Says whether that was every value.
+    fn collect_whole(&mut self, tiles: &[Tile], pairs: &[Pair], room: usize) -> Result<bool, Unwieldy> {
         let Self { grammar, sorter, .. } = self;
         let mut row = Row::default();
         row.reset(room);
@@ -228,23 +263,17 @@ impl Reacher {
         fits?;
         row.close(grammar)?;
         row.entries().iter().filter_map(|(value, _)| Number::small(value)).for_each(|value| sorter.push(value));
-        if overflows { self.trim(tiles.len()) } else { Ok(()) }
+        if overflows && !self.may_trim(tiles.len()) { Err(Unwieldy) } else { Ok(!overflows) }
     }
 
-    /// Lets a row of `size` tiles go without the values that it cannot hold, if no target needs them.
+    /// Whether no target needs the values that a row of `size` tiles cannot hold.
     ///
     /// A value that the other tiles turn into a target is what they make of that target by the inverse operations,
     /// which bounds its height. Or else it meets a zero, and then the sum of its tiles does as well.
-    fn trim(&mut self, size: usize) -> Result<(), Unwieldy> {
-        let hand_size = self.hand.whole().count_ones() as usize;
-        let growth = (self.largest_tile as u64 + 1).saturating_pow((hand_size - size) as u32);
-        if growth.saturating_mul(self.largest_target() as u64 + 1) > LARGEST_HEIGHT
-            || !self.grammar.ops.contains(Operator::Add)
-        {
-            return Err(Unwieldy);
-        }
-        self.trimmed_for = Some(self.trimmed_for.map_or(hand_size, |earlier| earlier.min(hand_size)));
-        Ok(())
+    fn may_trim(&self, size: usize) -> bool {
+        let growth = (self.largest_tile as u64 + 1).saturating_pow(self.hand.whole().count_ones() - size as u32);
+        growth.saturating_mul(self.largest_target() as u64 + 1) <= LARGEST_HEIGHT
+            && self.grammar.ops.contains(Operator::Add)
     }
 
     fn largest_target(&self) -> i64 {
@@ -312,7 +341,7 @@ impl Reacher {
     /// Marks the targets still missing from a store, which holds numbers of any size and builds only rows that pay.
     fn descend(&self, hand: &[Tile], least_size: usize, bitmap: &mut [u8]) -> Result<(), Full> {
         let mut store = Store::new(self.grammar.clone());
-        store.room = self.memory.bytes() as usize;
+        store.room = self.room;
         store.load(hand);
         for sub in (least_size..=hand.len()).rev().flat_map(|size| self.hand.of_size(size)) {
             if self.missing(bitmap) > MOST_DESCENTS {

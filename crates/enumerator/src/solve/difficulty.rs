@@ -13,7 +13,7 @@ pub struct Difficulty {
     pub expression: Expression,
     /// The number of tiles in it.
     pub fewest_tiles: usize,
-    /// The number of distinct solutions, counted up to the limit given.
+    /// The number of distinct solutions, counted up to the limit given. Beyond about eight tiles, those seen in time.
     pub solutions: usize,
     /// Whether every solution divides.
     pub needs_division: bool,

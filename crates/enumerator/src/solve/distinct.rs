@@ -7,7 +7,7 @@ use super::{SolveError, Solver};
 use crate::exact::{Cost, Full, LimitError, Store, SubHand};
 use crate::expression::Expression;
 use crate::operators::{Number, Operator};
-use crate::rules::{Order, Tile};
+use crate::rules::{Order, Tile, Use};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::hash_map::Entry;
 use std::ops::Range;
@@ -204,7 +204,8 @@ impl Solver {
         let (widest, arithmetic) = (self.listing_scope(target), self.arithmetic);
         let (most, end) = (limit.saturating_mul(2).max(LEAST_RANKED), self.work + self.patience.turn * TURNS);
         let mut seen = FxHashSet::from_iter([Form::of(&simplest)]);
-        let mut solutions = Solutions { expressions: vec![simplest], complete: true };
+        let mut solutions =
+            Solutions { expressions: vec![simplest], complete: first.limit.is_none() || arithmetic.usage == Use::All };
         for size in solutions.expressions[0].tiles().len()..=hand.len() {
             for stage in 0..=widest.stage {
                 let Solutions { expressions, complete } = &mut solutions;

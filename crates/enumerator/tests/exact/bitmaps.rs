@@ -39,6 +39,26 @@ fn six_tiles_agree_with_the_oracle_however_large() {
 }
 
 #[test]
+fn cached_rows_never_serve_a_hand_that_needs_more() {
+    let m = 1_000_000;
+    let hands: [&[Tile]; 6] = [
+        &[2, 3, 4, 5, 6],
+        &[2, 3, 4, 5, 97],
+        &[0, 2, 3, 4, 5],
+        &[m, m, m, m, 7],
+        &[m, m, m, m, m * m - 7, m * m],
+        &[2, 3, 4, 5],
+    ];
+    let (rules, targets) = (rules(Numbers::Rational, ""), "0-60".parse().unwrap());
+    let mut reachers = Reacher::siblings(rules, targets, MEMORY, 2);
+    for (turn, hand) in hands.iter().chain(&hands[1..]).enumerate() {
+        let mut bitmap = vec![0; targets.bitmap_bytes()];
+        reachers[turn / 5 % 2].reach(hand, &mut bitmap).unwrap();
+        assert_eq!(bitmap, oracle::reach(hand, targets, &rules), "{hand:?}");
+    }
+}
+
+#[test]
 fn fractions_solve_1362_hands_of_the_24_game() {
     let rules = Rules::new("1-13x4".parse().unwrap(), 4, vec![], "24".parse().unwrap(), rules(Numbers::Rational, ""));
     assert_eq!(enumerate::rows(&rules.unwrap(), MEMORY).unwrap().counts.iter().sum::<i64>(), 1362);
