@@ -7,6 +7,9 @@ use fearless_simd::prelude::*;
 /// The zero bytes on either side of a [`Bits`], so that a pane and a byte may hang over an end.
 pub const MARGIN: usize = PANE + WIDEST;
 
+/// From this stride up, a byte holds one multiple at most, and the narrowest vector holds a pane's whole source.
+const SPARSE_STRIDE: usize = 9;
+
 /// A set of small values to read: bit `v` stands for `v`, and bit 0 is clear.
 #[derive(Clone, Copy)]
 pub struct Bits<'a> {
@@ -105,20 +108,26 @@ impl Window<'_> {
         }
     }
 
-    /// Adds `v + term` and `|v - term|` for each `v` in `source`.
+    /// Adds `v + term` and `v - term` for each `v` in `source`, and `term - v` if that is wanted.
     #[inline(always)]
-    pub fn add_and_subtract<S: Simd>(&mut self, simd: S, source: Bits, term: i64) {
+    pub fn add_and_subtract<S: Simd>(&mut self, simd: S, source: Bits, term: i64, reflects: bool) {
         for (first, pane) in self.panes(term - 8 * source.len(), term + 8 * source.len()) {
-            let (sums, differences) = (source.pane(first - term), source.pane(first + term));
-            let backwards = source.pane(term - first + 1 - 8 * PANE as i64);
+            let differences = source.pane(first + term);
+            let (adds, reflects) = (term < first + 8 * PANE as i64, reflects && term > first);
+            let (sums, backwards) = (source.pane(first - term), source.pane(term - first + 1 - 8 * PANE as i64));
             or(
                 simd,
                 pane,
                 #[inline(always)]
                 |at| {
-                    sums.load(simd, at)
-                        | differences.load(simd, at)
-                        | backwards.load(simd, PANE - S::u8s::LEN - at).reverse().reverse_bits()
+                    let mut bits = differences.load(simd, at);
+                    if adds {
+                        bits |= sums.load(simd, at);
+                    }
+                    if reflects {
+                        bits |= backwards.load(simd, PANE - S::u8s::LEN - at).reverse().reverse_bits();
+                    }
+                    bits
                 },
             );
         }
@@ -138,7 +147,7 @@ impl Window<'_> {
             }
             return;
         }
-        let (stride, zero) = (factor as usize, S::u8s::splat(simd, 0));
+        let stride = factor as usize;
         let tables = Spread::by(stride);
         let first_byte = (self.start >> 3) as usize;
         let (mut from, mut phase) = if first_byte == 0 { (0, 0) } else { (first_byte / stride, first_byte % stride) };
@@ -147,26 +156,31 @@ impl Window<'_> {
                 break;
             }
             let (bytes, offset) = (&source.with_margins[MARGIN + from..][..=MARGIN - 1], phase % MAX_STRIDE);
-            or(
-                simd,
-                pane,
-                #[inline(always)]
-                |at| {
-                    let first = if at == 0 { 0 } else { tables.sources[offset + at] % PANE as u8 };
-                    let chosen =
-                        load(simd, bytes, first.into()).swizzle_dyn(load(simd, &tables.sources, offset + at) - first);
-                    let mut multiples = zero;
-                    for (nth, (test, set)) in tables.passes.iter().enumerate() {
+            if stride >= SPARSE_STRIDE {
+                or(
+                    simd,
+                    pane,
+                    #[inline(always)]
+                    |at| tables.multiples(simd, load(simd, bytes, 0), offset + at, 0, 0..1),
+                );
+            } else {
+                or(
+                    simd,
+                    pane,
+                    #[inline(always)]
+                    |at| {
+                        let first = if at == 0 { 0 } else { tables.sources[offset + at] % PANE as u8 };
                         // Two passes serve all but the least strides, and cost less than a guess between one and two.
-                        if nth < 2 || stride < 4 {
-                            multiples |= (chosen & load(simd, test, offset + at))
-                                .simd_eq(zero)
-                                .select(zero, load(simd, set, offset + at));
+                        let bytes = load(simd, bytes, first.into());
+                        let multiples = tables.multiples(simd, bytes, offset + at, first, 0..2);
+                        if stride < 4 {
+                            multiples | tables.multiples(simd, bytes, offset + at, first, 2..4)
+                        } else {
+                            multiples
                         }
-                    }
-                    multiples
-                },
-            );
+                    },
+                );
+            }
             let wraps = usize::from(phase + tables.step.1 >= stride);
             (from, phase) = (from + tables.step.0 + wraps, phase + tables.step.1 - wraps * stride);
         }

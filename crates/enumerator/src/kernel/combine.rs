@@ -11,7 +11,7 @@ use super::value::{LINE, Lanes, Value, products, splat};
 use fearless_simd::prelude::*;
 
 /// The bytes of bitmap that can be spread in the time that one line of a list takes.
-const BYTES_PER_LINE: usize = 384;
+const BYTES_PER_LINE: usize = 256;
 
 /// Which last steps to take.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -171,8 +171,8 @@ impl<S: Simd, V: Value> Canvas<'_, S, V> {
 
     #[inline(always)]
     fn add_and_subtract(&mut self, row: &Row<V>, term: i64) {
-        let simd = self.simd;
-        self.window().add_and_subtract(simd, row.bits, term);
+        let (simd, reflects) = (self.simd, term > self.near.low);
+        self.window().add_and_subtract(simd, row.bits, term, reflects);
         self.each_span(
             row.bits_end,
             #[inline(always)]

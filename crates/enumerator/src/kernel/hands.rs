@@ -92,7 +92,13 @@ impl<S: Simd, V: Value> Hands<S, V> {
         tasks.for_each_init(Scratch::default, |Scratch { hand, moved, lists, .. }, (id, share)| {
             painter.sub_hands.load(hand, painter.limits.hand_size, id);
             let bytes = moved.zeroed(self.shape.bytes);
-            self.join_evenly(&painter, bytes, lists, hand, (share, shares));
+            let window = Window { bytes, start: self.shape.start };
+            self.join_evenly(
+                &painter,
+                Canvas::new(painter.simd, painter.rows.table, window, painter.limits.span(), lists),
+                hand,
+                (share, shares),
+            );
             painter.simd.vectorize(
                 #[inline(always)]
                 || windows.merge(painter.simd, id, bytes),
@@ -105,19 +111,11 @@ impl<S: Simd, V: Value> Hands<S, V> {
     fn join_evenly(
         &self,
         painter: &Painter<S, V>,
-        bytes: &mut [u8],
-        lists: &mut Lists<V>,
+        mut canvas: Canvas<S, V>,
         hand: &SubHand,
         (share, shares): (usize, usize),
     ) {
         let limits = painter.limits;
-        let mut canvas = Canvas::new(
-            painter.simd,
-            painter.rows.table,
-            Window { bytes, start: self.shape.start },
-            limits.span(),
-            lists,
-        );
         for small in if limits.pushes() { 3 } else { 1 }..=hand.len() / 2 {
             let splits = painter.sub_hands.splits(hand, small);
             let ours = if shares == 1 {
@@ -152,11 +150,15 @@ impl<S: Simd, V: Value> Hands<S, V> {
         }
         let bytes = &mut with_margins[MARGIN..][..self.shape.bytes];
         match &self.windows {
-            Some(windows) => bytes.copy_from_slice(windows.get(id)),
+            Some(windows) => windows.copy(simd, id, bytes),
             None => bytes.fill(0),
         }
-        if is_open && !self.joined && !self.shape.is_full(simd, bytes) {
-            self.join_evenly(painter, bytes, lists, hand, (0, 1));
+        if is_open
+            && !self.joined
+            && let Some(missing) = self.shape.missing(simd, bytes)
+        {
+            let window = Window { bytes, start: self.shape.start };
+            self.join_evenly(painter, Canvas::new(simd, painter.rows.table, window, missing, lists), hand, (0, 1));
         }
         let mut count = 0;
         if limits.low <= limits.high {

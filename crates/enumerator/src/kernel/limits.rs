@@ -44,7 +44,6 @@ pub struct Limits {
     pub caps: [i64; MAX_HAND + 1],
     /// By size: about how many values a sub-hand has.
     expected: [f64; MAX_HAND + 1],
-    largest_tile: Tile,
 }
 
 /// A bound on the values of these tiles: their product, with 0 and 1 counted as 2.
@@ -75,7 +74,6 @@ impl Limits {
             window_bytes: bytes,
             caps: [0; MAX_HAND + 1],
             expected: [1.0; MAX_HAND + 1],
-            largest_tile: largest[hand_size - 1],
         };
         // Two measured laws. Unrelated tiles have about 11 times the values with each one added, less the orders of
         // equal tiles. Small tiles crowd their values together: 1 to n have about their weight to the power 0.86.
@@ -126,9 +124,9 @@ impl Limits {
         (self.high - self.low + 1) as f64 * SKETCH_SURPLUS <= self.expected[self.hand_size]
     }
 
-    /// Where a sketched row's bitmap ends. It leaves room to come down to a target.
+    /// Where a sketched row's bitmap ends. Room to come down to a target pays where the exact rows are dearest.
     pub fn sketch_end(&self) -> i64 {
-        8 * window_bytes((self.high + self.largest_tile.min(self.high)).max(self.high * 3 / 2)) as i64
+        8 * window_bytes(self.high + 1 + if self.hand_size > 7 { self.high / 2 } else { 0 }) as i64
     }
 
     /// Where a stored row's bitmap ends. It grows with the size, at least as far as the targets go.

@@ -50,6 +50,7 @@ mod combine;
 mod hands;
 mod level;
 mod limits;
+mod pages;
 mod painter;
 mod push;
 mod queue;

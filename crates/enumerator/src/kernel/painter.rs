@@ -148,6 +148,8 @@ impl<'a, S: Simd, V: Value> Painter<'a, S, V> {
                 #[inline(always)]
                 move || {
                     for (large, small) in sides {
+                        // The next sub-hand mostly differs in its last tile, and so needs the next row.
+                        self.rows.prefetch(self.simd, large + 1);
                         canvas.join_row(&self.row(large_size, large), self.rows.typed(small), small_size, steps);
                         if canvas.lists.tail.len() > self.tail_limit {
                             return false;

@@ -3,6 +3,7 @@
 use super::TooLarge;
 use super::bits::{Bits, MARGIN};
 use super::buffer::Span;
+use super::pages::prefetch;
 use super::value::{LINE, Lanes, Value};
 use fearless_simd::prelude::*;
 use std::ops::Range;
@@ -128,6 +129,16 @@ impl<'a, V: Value> Rows<'a, V> {
             Line { place, values: &lines[0], len: entry.sums as usize },
             Line { place: place + 1, values: &lines[1], len: entry.products as usize },
         ]
+    }
+
+    /// Starts to fetch a row, if there is one with this number.
+    #[inline(always)]
+    pub fn prefetch<S: Simd>(&self, simd: S, id: u32) {
+        if let Some(entry) = self.entries.get(id as usize) {
+            let (address, line_bytes) = (self.bytes.as_ptr().addr(), size_of::<[V; LINE]>());
+            prefetch(simd, address + entry.first_line as usize * line_bytes, (entry.lines as usize + 2) * line_bytes);
+            prefetch(simd, address + entry.bits_start + MARGIN, entry.bits_bytes as usize);
+        }
     }
 
     /// The typed lists of a sub-hand that is short, or at most half a hand.

@@ -74,7 +74,7 @@ pub fn sketch<S: Simd, V: Value>(
                     painter.join(&mut canvas, hand, splits, Steps::All);
                     simd.vectorize(
                         #[inline(always)]
-                        || shape.is_full(simd, canvas.window().bytes),
+                        || shape.missing(simd, canvas.window().bytes).is_none(),
                     )
                 });
             canvas.settle();

@@ -2,12 +2,12 @@
 
 use super::TooLarge;
 use super::combine::Steps;
-use super::limits::Limits;
+use super::limits::{ALWAYS_EXACT, Limits};
+use super::pages::map_memory;
 use super::painter::{Easel, Extent, Painter};
 use super::rows::{Entry, Rows, SHORT, Shelf, Space, Typed};
 use super::sub_hands::{SubHand, SubHands};
 use super::value::{LINE, Value};
-use super::windows::map_memory;
 use fearless_simd::prelude::*;
 use memmap2::MmapMut;
 use rayon::prelude::*;
@@ -83,9 +83,9 @@ impl<S: Simd, V: Value> Store<S, V> {
     pub fn add_sketches(&mut self, last: usize) -> Result<(), TooLarge> {
         (self.extents.len() + 1..=last).try_for_each(|size| {
             let (bits_end, cap) = (self.limits.sketch_end(), self.limits.caps[size]);
-            self.add(Extent { bits_end, tail_low: i64::MAX, cap, most_small: SKETCH_SPLIT, steps: Steps::All }, &|_| {
-                true
-            })
+            // Past the first size, rows are so full that pairs add little.
+            let most_small = if size == ALWAYS_EXACT + 1 { SKETCH_SPLIT } else { 1 };
+            self.add(Extent { bits_end, tail_low: i64::MAX, cap, most_small, steps: Steps::All }, &|_| true)
         })
     }
 

@@ -1,6 +1,9 @@
 //! The byte shuffles that multiply and divide a bitmap by a small number. Each is built on first use.
 
+use super::bits::load;
+use fearless_simd::prelude::*;
 use std::array;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 /// The largest stride with tables. A bitmap holds too few multiples of a larger one to pay for vectors.
@@ -22,7 +25,7 @@ pub struct Spread {
     /// The source byte of each output byte.
     pub sources: Periodic,
     /// One pass for each multiple that a byte can hold: the source bit to test, and the output bit to set.
-    pub passes: [(Periodic, Periodic); 4],
+    passes: [(Periodic, Periodic); 4],
     /// The whole periods in a pane, and the bytes left over.
     pub step: (usize, usize),
 }
@@ -33,6 +36,17 @@ impl Spread {
     pub fn by(stride: usize) -> &'static Self {
         static TABLES: [OnceLock<Box<Spread>>; MAX_STRIDE + 1] = [const { OnceLock::new() }; MAX_STRIDE + 1];
         TABLES[stride].get_or_init(|| Box::new(Self::new(stride)))
+    }
+
+    /// The output vector at `phase`, from the source bytes that start at `first`, by some of the passes.
+    #[inline(always)]
+    pub fn multiples<S: Simd>(&self, simd: S, bytes: S::u8s, phase: usize, first: u8, passes: Range<usize>) -> S::u8s {
+        let (chosen, zero) = (bytes.swizzle_dyn(load(simd, &self.sources, phase) - first), S::u8s::splat(simd, 0));
+        let mut multiples = zero;
+        for (test, set) in &self.passes[passes] {
+            multiples |= (chosen & load(simd, test, phase)).simd_eq(zero).select(zero, load(simd, set, phase));
+        }
+        multiples
     }
 
     fn new(stride: usize) -> Self {

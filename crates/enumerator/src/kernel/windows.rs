@@ -2,29 +2,14 @@
 
 use super::TooLarge;
 use super::bits::load;
+use super::buffer::Span;
 use super::limits::Limits;
+use super::pages::{map_memory, prefetch};
 use super::strides::{PANE, WIDEST};
 use fearless_simd::prelude::*;
-use memmap2::{MmapMut, MmapOptions};
+use memmap2::MmapMut;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
-
-/// How much of a window is fetched ahead. The CPU sees the pattern in a longer one.
-const PREFETCH_BYTES: usize = 2048;
-
-/// The least memory that gains from huge pages more than it costs to clear them.
-const HUGE_PAGES_FROM: u64 = 8 << 20;
-
-/// Zeroed memory that costs nothing until it is touched, of which about `expected` bytes will be.
-pub fn map_memory(bytes: usize, expected: u64) -> Result<MmapMut, TooLarge> {
-    let memory = MmapOptions::new().len(bytes).no_reserve_swap().map_anon().map_err(|_| TooLarge)?;
-    #[cfg(target_os = "linux")]
-    if expected >= HUGE_PAGES_FROM {
-        // They are only faster, so a refusal is no failure.
-        let _ = memory.advise(memmap2::Advice::HugePage);
-    }
-    Ok(memory)
-}
 
 /// One window for each hand, in the order of their numbers.
 pub struct Windows {
@@ -40,6 +25,7 @@ pub struct Shape {
     pub start: i64,
     /// The length.
     pub bytes: usize,
+    targets: Span,
     /// The bits of the first and last panes that are not targets.
     spare: [[u8; PANE]; 2],
 }
@@ -55,26 +41,27 @@ impl Shape {
             }
             spare
         });
-        Self { start: limits.window_start, bytes: limits.window_bytes, spare }
+        Self { start: limits.window_start, bytes: limits.window_bytes, targets: limits.span(), spare }
     }
 
-    /// Whether a window holds every positive target.
+    /// The targets from the least that a window lacks, unless it is full.
     #[inline(always)]
-    pub fn is_full<S: Simd>(&self, simd: S, window: &[u8]) -> bool {
+    pub fn missing<S: Simd>(&self, simd: S, window: &[u8]) -> Option<Span> {
         let last = self.bytes - PANE;
-        // From the top, where gaps are likeliest.
-        for at in (0..self.bytes / S::u8s::LEN).rev().map(|nth| nth * S::u8s::LEN) {
+        for at in (0..self.bytes / S::u8s::LEN).map(|nth| nth * S::u8s::LEN) {
             let mut bits = load(simd, window, at);
             if at >= last {
                 bits |= load(simd, &self.spare[1], at - last);
             } else if at < PANE {
                 bits |= load(simd, &self.spare[0], at);
             }
-            if bits.simd_ne(u8::MAX).any_true() {
-                return false;
+            let gaps = bits.simd_ne(u8::MAX).to_bitmask();
+            if gaps != 0 {
+                let low = self.start + 8 * (at as i64 + i64::from(gaps.trailing_zeros()));
+                return Some(Span { low: low.max(self.targets.low), ..self.targets });
             }
         }
-        true
+        None
     }
 
     /// Clears the bits of a window that are not targets.
@@ -93,10 +80,12 @@ impl Windows {
         Ok(Self { memory: map_memory(bytes, bytes as u64)?, ids, shape })
     }
 
-    /// One hand's window.
+    /// Copies one hand's window, and expects the next few hands' to be wanted soon.
     #[inline(always)]
-    pub fn get(&self, id: u32) -> &[u8] {
-        &self.memory[(id - self.ids.start) as usize * self.shape.bytes..][..self.shape.bytes]
+    pub fn copy<S: Simd>(&self, simd: S, id: u32, copy: &mut [u8]) {
+        let window = &self.memory[(id - self.ids.start) as usize * self.shape.bytes..][..self.shape.bytes];
+        prefetch(simd, window.as_ptr().addr() + 2 * window.len(), window.len());
+        copy.copy_from_slice(window);
     }
 
     /// Lends the windows to many threads at once.
@@ -122,19 +111,7 @@ impl Shared<'_> {
     /// Starts to bring a hand's window into the cache.
     #[inline(always)]
     pub fn prefetch<S: Simd>(&self, simd: S, id: u32) {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(sse2) = simd.level().as_sse2() {
-            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-            fearless_simd::kernel!(
-                #[inline(always)]
-                fn prefetch(_sse2: Sse2, address: usize) {
-                    _mm_prefetch::<_MM_HINT_T1>(std::ptr::without_provenance(address));
-                }
-            );
-            for byte in (0..self.shape.bytes.min(PREFETCH_BYTES)).step_by(WIDEST) {
-                prefetch(sse2, self.address + (id - self.first_id) as usize * self.shape.bytes + byte);
-            }
-        }
+        prefetch(simd, self.address + (id - self.first_id) as usize * self.shape.bytes, self.shape.bytes);
     }
 
     /// Whether a hand has every positive target.
@@ -145,7 +122,7 @@ impl Shared<'_> {
                 self.with(
                     id,
                     #[inline(always)]
-                    |window| self.shape.is_full(simd, window),
+                    |window| self.shape.missing(simd, window).is_none(),
                 )
             },
         )
