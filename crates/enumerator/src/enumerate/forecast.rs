@@ -13,10 +13,10 @@ use std::time::{Duration, Instant};
 const PLACES: u64 = 4;
 
 /// The kernel's memory for one sample. Smaller regions share less, and so overstate the time.
-const SAMPLE_MEMORY: u64 = 24 << 20;
+const SAMPLE_MEMORY: u64 = 32 << 20;
 
 /// The most hands in one sample.
-const SAMPLE_HANDS: u64 = 1 << 16;
+const SAMPLE_HANDS: u64 = 1 << 15;
 
 /// The time after which a sample fills no more bitmaps.
 const SAMPLE_TIME: Duration = Duration::from_millis(40);
@@ -120,7 +120,7 @@ fn seconds_per_hand(
     let (hands, shared) = (region.hands(pool), start.elapsed());
     let (mut rest, mut filled) = (hands.as_slice(), 0);
     while !rest.is_empty() && (filled == 0 || start.elapsed() < shared + SAMPLE_TIME) {
-        let (hands, later) = rest.split_at(rest.len().min((filled + 1) * hand_size));
+        let (hands, later) = rest.split_at(rest.len().min((3 * filled + 1) * hand_size));
         let mut batch = Batch::blank(rules, tiles_of(rules, hands));
         source.fill(hands, &mut batch.bitmaps, &mut batch.counts)?;
         (rest, filled) = (later, filled + batch.counts.len());

@@ -100,14 +100,16 @@ impl<S: PartSink, Open: Fn(usize) -> Result<S, S::Error> + Sync> Run<'_, Open> {
         }
     }
 
-    /// Writes the wanted parts of `nodes`, several at a time, the largest first.
+    /// Writes the wanted parts of `nodes`, several at a time.
     fn write(&self, nodes: &[Node], source: &Source) -> Result<(), S::Error> {
         let (mut parts, mut pending) = (Vec::new(), nodes.iter().collect_vec());
         while let Some(node) = pending.pop() {
             pending.extend(&node.children);
             parts.extend(Some(node).filter(|node| node.children.is_empty() && self.wanted[node.parts.start]));
         }
-        parts.sort_by_key(|part| Reverse(part.hands));
+        // Neighbours end together, so that summaries are saved as the run goes; small ones last, so that threads do too.
+        parts.sort_by_key(|part| part.parts.start);
+        parts.rchunks_mut(16).for_each(|neighbours| neighbours.sort_by_key(|part| Reverse(part.hands)));
         parts.into_iter().par_bridge().try_for_each(|part| {
             self.write_part(part, |hands, batch| source.fill(hands, &mut batch.bitmaps, &mut batch.counts))
         })

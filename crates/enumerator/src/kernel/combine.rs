@@ -29,39 +29,46 @@ impl<S: Simd, V: Value> Canvas<'_, S, V> {
     #[inline(always)]
     pub fn join_short(&mut self, large: [Line<V>; 2], small: [Line<V>; 2], sizes: (usize, usize), steps: Steps) {
         let ([large_sums, large_products], [small_sums, small_products]) = (large, small);
-        // Beside a lone tile, the other side may be a whole chain of terms or factors.
-        let chains = sizes.1 == 1 && sizes.0 > 1;
-        if steps != Steps::Products {
-            self.add_lines(large_products, small_products);
-            if chains {
-                self.add_lines(large_sums, small_products);
+        if sizes.1 == 1 {
+            // Beside a lone tile, the other side may be a whole chain of terms or factors.
+            let both = vectors_of::<S, V>(large_sums.place..large_sums.place + sizes.0.min(2));
+            for tile in small_sums.values[..small_sums.len.min(1)].iter().map(|tile| tile.get()) {
+                if steps != Steps::Products {
+                    self.queue_vectors(Step::AddAndSubtract, both.clone(), tile);
+                }
+                if steps != Steps::Sums {
+                    self.queue_vectors(Step::Multiply, both.clone(), tile);
+                    self.queue_vectors(Step::DivideEitherWay, both.clone(), tile);
+                }
             }
+            return;
+        }
+        if steps != Steps::Products {
+            self.queue_with_all(Step::AddAndSubtract, large_products, small_products);
         }
         if steps == Steps::Sums {
             return;
         }
         self.multiply_lines(large_sums, small_sums);
-        self.divide_lines(large, small_sums);
-        if sizes.0 == sizes.1 {
-            return self.divide_lines(small, large_sums);
-        }
-        self.divide_into_lines(large_sums, small_products);
-        if chains {
-            self.multiply_lines(large_products, small_sums);
-            self.divide_into_lines(large_products, small_products);
+        if sizes.1 == 2 {
+            self.queue_with_all(Step::DivideEitherWay, large_sums, small_sums);
+            self.queue_with_all(Step::DivideEitherWay, large_sums, small_products);
         } else {
-            self.divide_into_lines(large_sums, small_sums);
+            self.divide_line(large_sums, small_sums);
+            self.divide_line(small_sums, large_sums);
+            self.divide_line(small_products, large_sums);
         }
+        self.divide_line(large_products, small_sums);
     }
 
     #[inline(always)]
-    fn add_lines(&mut self, values: Line<V>, terms: Line<V>) {
+    fn queue_with_all(&mut self, step: Step, values: Line<V>, operands: Line<V>) {
         self.queue_line(
-            Step::AddAndSubtract,
+            step,
             values,
-            terms,
+            operands,
             #[inline(always)]
-            |terms| terms.simd_le(V::of(V::LIMIT)),
+            |operands| operands.simd_le(V::of(V::LIMIT)),
         );
     }
 
@@ -78,28 +85,15 @@ impl<S: Simd, V: Value> Canvas<'_, S, V> {
     }
 
     #[inline(always)]
-    fn divide_lines(&mut self, both: [Line<V>; 2], divisors: Line<V>) {
+    fn divide_line(&mut self, values: Line<V>, divisors: Line<V>) {
         let (simd, low) = (self.simd, self.near.low);
-        for values in both {
-            let greatest = values.values[values.len.wrapping_sub(1) % LINE].min(V::of(V::LIMIT));
-            self.queue_line(
-                Step::Divide,
-                values,
-                divisors,
-                #[inline(always)]
-                |divisors| products::<S, V>(simd, divisors, low).simd_le(greatest),
-            );
-        }
-    }
-
-    #[inline(always)]
-    fn divide_into_lines(&mut self, values: Line<V>, dividends: Line<V>) {
+        let greatest = values.values[values.len.wrapping_sub(1) % LINE].min(V::of(V::LIMIT));
         self.queue_line(
-            Step::DivideInto,
+            Step::Divide,
             values,
-            dividends,
+            divisors,
             #[inline(always)]
-            |dividends| dividends.simd_le(V::of(V::LIMIT)),
+            |divisors| products::<S, V>(simd, divisors, low).simd_le(greatest),
         );
     }
 
@@ -234,9 +228,15 @@ impl<S: Simd, V: Value> Canvas<'_, S, V> {
     fn divide_into(&mut self, row: &Row<V>, dividend: i64) {
         let Span { low, high } = self.span();
         if dividend >= low {
-            self.queue_listed(Step::DivideInto, row, dividend >> (high.ilog2() + 1), dividend >> low.ilog2(), dividend);
+            self.queue_listed(
+                Step::DivideEitherWay,
+                row,
+                dividend >> (high.ilog2() + 1),
+                dividend >> low.ilog2(),
+                dividend,
+            );
             if !row.is_stored() {
-                self.queue_vectors(Step::DivideInto, vectors_of::<S, V>(row.divisors.clone()), dividend);
+                self.queue_vectors(Step::DivideEitherWay, vectors_of::<S, V>(row.divisors.clone()), dividend);
             }
         }
     }

@@ -13,8 +13,8 @@ pub enum Step {
     Multiply,
     /// `v / c`
     Divide,
-    /// `c / v`
-    DivideInto,
+    /// `v / c` and `c / v`, which takes longer
+    DivideEitherWay,
 }
 
 /// Vectors, each with an operand.
@@ -28,7 +28,7 @@ pub trait Jobs<S: Simd, V: Value> {
 
 impl Step {
     /// Every step, in order.
-    pub const ALL: [Self; 4] = [Self::AddAndSubtract, Self::Multiply, Self::Divide, Self::DivideInto];
+    pub const ALL: [Self; 4] = [Self::AddAndSubtract, Self::Multiply, Self::Divide, Self::DivideEitherWay];
 
     /// Offers the results of `jobs` to a sieve that takes none above `high`.
     #[inline(always)]
@@ -71,14 +71,11 @@ impl Step {
                     );
                 },
             ),
-            Self::DivideInto => jobs.each(
+            Self::DivideEitherWay => jobs.each(
                 simd,
                 #[inline(always)]
-                |values, dividend, _, offsets| {
-                    sieve.offer_moved(
-                        quotients::<S, V>(simd, Lanes::<S, V>::splat(simd, dividend), values, high),
-                        offsets,
-                    );
+                |values, operand, _, offsets| {
+                    sieve.offer_moved(quotients::<S, V>(simd, values.max(operand), values.min(operand), high), offsets);
                 },
             ),
         }

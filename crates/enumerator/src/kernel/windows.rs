@@ -5,7 +5,7 @@ use super::bits::load;
 use super::buffer::Span;
 use super::limits::Limits;
 use super::pages::{map_memory, prefetch};
-use super::strides::{PANE, WIDEST};
+use super::strides::PANE;
 use fearless_simd::prelude::*;
 use memmap2::MmapMut;
 use std::ops::Range;

@@ -2,7 +2,7 @@
 
 use super::{MAX_TILE, RulesError, Tile, parse_span, write_span};
 use itertools::Itertools;
-use std::{fmt, iter, str::FromStr};
+use std::{fmt, iter, str::FromStr, sync::Arc};
 
 /// The most tiles in a pool, copies included.
 pub const MAX_POOL: u64 = 10_000_000;
@@ -19,17 +19,25 @@ pub struct Stack {
 /// A non-empty multiset of tiles, such as `1-10x2,25,50,75,100`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pool {
-    written: Vec<Stack>,
-    stacks: Vec<Stack>,
+    written: Arc<Vec<Stack>>,
+    stacks: Arc<Vec<Stack>>,
 }
 
 impl Pool {
     fn new(written: Vec<Stack>) -> Self {
-        let merge = |a: Stack, b: Stack| {
-            if a.tile == b.tile { Ok(Stack { copies: a.copies + b.copies, ..a }) } else { Err((a, b)) }
+        let merged = |mut stacks: Vec<Stack>| {
+            stacks.dedup_by(|next, kept| {
+                kept.copies += if next.tile == kept.tile { next.copies } else { 0 };
+                next.tile == kept.tile
+            });
+            Arc::new(stacks)
         };
-        let stacks = written.iter().copied().sorted_by_key(|stack| stack.tile).coalesce(merge).collect();
-        Self { written: written.into_iter().coalesce(merge).collect(), stacks }
+        let written = merged(written);
+        let stacks = match written.is_sorted_by_key(|stack| stack.tile) {
+            true => written.clone(),
+            false => merged(written.iter().copied().sorted_unstable_by_key(|stack| stack.tile).collect()),
+        };
+        Self { written, stacks }
     }
 
     /// The distinct tiles, ascending.
