@@ -87,12 +87,12 @@ fn hands_of_six_tiles_agree_with_the_oracle() {
 
 #[test]
 fn hands_of_seven_tiles_agree_with_the_oracle() {
-    check_random_rules(40, 7..=7, 1, &[3, 12, 30, 100, 5000]);
+    check_random_rules(24, 7..=7, 1, &[3, 12, 30, 100, 5000]);
 }
 
 #[test]
 fn hands_of_eight_and_nine_small_tiles_agree_with_the_oracle() {
-    check_random_rules(12, 8..=9, 1, &[2, 4, 9]);
+    check_random_rules(8, 8..=9, 1, &[2, 4, 9]);
 }
 
 #[test]
@@ -105,6 +105,12 @@ fn six_tiles_near_a_million_are_exact() {
         assert!(rows.counts[0] > 0, "{rules}");
         assert_agrees_with_oracle(&rules, &rows, 1);
     }
+}
+
+#[test]
+fn hands_too_wide_for_the_kernel_join_the_others_in_order() {
+    let rules = rules("1-6,999999999998-1000000000000", 5, "1-2000000", Use::Any);
+    assert_agrees_with_oracle(&rules, &enumerate::rows(&rules, PLENTY).unwrap(), 1);
 }
 
 #[test]

@@ -70,13 +70,10 @@ impl Plan {
     /// The least room in which the heaviest part can be done, at once or a hand at a time.
     fn least_room(&self) -> u64 {
         let rules = self.rules();
-        let memory = |rules, region| Kernel::new(rules, region).map_or(0, |kernel| kernel.memory());
-        let largest_part = (0..self.parts()).map(|part| self.hands_in(part)).max().unwrap_or(1);
-        let heaviest = self.roots.iter().take(PLACES as usize).map(|root| root.region.largest_hand(self.pool()));
-        let by_hand = heaviest.filter_map(|hand| one_hand(&hand, rules.targets(), rules.arithmetic()).ok());
-        let by_hand: Vec<_> =
-            by_hand.map(|rules| (Region::whole(rules.pool().stacks(), rules.hand_size()), rules)).collect();
-        let hand = by_hand.iter().map(|(region, rules)| memory(rules, region)).max().unwrap_or(0);
+        let largest_part = self.largest_part();
+        let heaviest = self.roots.iter().rev().take(PLACES as usize).map(|root| root.region.largest_hand(self.pool()));
+        let alone = heaviest.filter_map(|hand| one_hand(&hand, rules.targets(), rules.arithmetic()).ok());
+        let hand = alone.map(|rules| kernel_memory(&rules, &Region::whole(&rules))).max().unwrap_or(0);
         hand.saturating_add(if largest_part > 1 { self.gathering_memory(largest_part) } else { 0 })
     }
 
@@ -91,6 +88,11 @@ impl Plan {
     }
 }
 
+/// The kernel's memory for a region, or nothing if the exact store takes it.
+fn kernel_memory(rules: &Rules, region: &Region) -> u64 {
+    Kernel::new(rules, region).map_or(0, |kernel| kernel.memory())
+}
+
 /// Times some hands of a region, and appends their rows.
 fn seconds_per_hand(
     rules: &Rules,
@@ -99,16 +101,15 @@ fn seconds_per_hand(
     rows: &mut Batch,
 ) -> Result<f64, EnumerateError> {
     let (pool, hand_size) = (rules.pool().stacks(), rules.hand_size());
-    let memory = |rules: &Rules, region: &Region| Kernel::new(rules, region).map_or(0, |kernel| kernel.memory());
-    while region.hand_count(pool) > if memory(rules, &region) > SAMPLE_MEMORY { 1 } else { SAMPLE_HANDS } {
+    while region.hand_count(pool) > if kernel_memory(rules, &region) > SAMPLE_MEMORY { 1 } else { SAMPLE_HANDS } {
         region = region.split(pool).into_iter().max_by_key(|piece| piece.hand_count(pool)).unwrap_or(region);
     }
     let tiles = region.largest_hand(pool);
-    if memory(rules, &region) > 4 * SAMPLE_MEMORY && hand_size > 8 {
+    if kernel_memory(rules, &region) > 4 * SAMPLE_MEMORY && hand_size > 8 {
         // One hand is too much for a sample. Time grows much as memory does, so scale up from a tile fewer.
         let smaller = one_hand(&tiles[..hand_size - 1], rules.targets(), rules.arithmetic())?;
-        let (whole, mut row) = (Region::whole(smaller.pool().stacks(), hand_size - 1), Batch::default());
-        let scale = memory(rules, &region) as f64 / memory(&smaller, &whole) as f64;
+        let (whole, mut row) = (Region::whole(&smaller), Batch::default());
+        let scale = kernel_memory(rules, &region) as f64 / kernel_memory(&smaller, &whole) as f64;
         let seconds = seconds_per_hand(&smaller, whole, budget, &mut row)?;
         rows.append(Batch { tiles, ..row });
         return Ok(seconds * scale);

@@ -93,6 +93,11 @@ impl Plan {
         part
     }
 
+    /// The hands in the largest part.
+    pub(super) fn largest_part(&self) -> u64 {
+        self.part_hands.iter().copied().max().unwrap_or(0)
+    }
+
     pub(super) fn pool(&self) -> &[Stack] {
         self.rules.pool().stacks()
     }
@@ -110,7 +115,7 @@ fn within_quotas(rules: &Rules) -> Result<Vec<Region>, EnumerateError> {
         let below = |tile: Tile| pool.partition_point(|stack| stack.tile < tile) as u32;
         below(*quota.tiles().start())..below(quota.tiles().end().saturating_add(1))
     };
-    let mut regions = vec![Region::whole(pool, rules.hand_size())];
+    let mut regions = vec![Region::whole(rules)];
     for quota in rules.quotas() {
         let counted = stacks_of(quota);
         for cut in [counted.start, counted.end] {

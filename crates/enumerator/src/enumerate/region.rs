@@ -1,6 +1,7 @@
 //! Sets of hands that share their sub-hands.
 
-use crate::rules::{MAX_HAND, Stack, Tile};
+use crate::rules::{MAX_HAND, Rules, Stack, Tile};
+use itertools::Itertools;
 use std::{iter, ops::Range};
 
 /// The number of ways to draw 0, 1, 2, ... tiles. Each saturates.
@@ -19,6 +20,10 @@ impl Group {
     /// The group's own stacks.
     pub fn of<'a>(&self, pool: &'a [Stack]) -> &'a [Stack] {
         &pool[self.stacks.start as usize..self.stacks.end as usize]
+    }
+
+    fn tiles(&self, pool: &[Stack]) -> impl DoubleEndedIterator<Item = Tile> {
+        self.of(pool).iter().flat_map(|stack| iter::repeat_n(stack.tile, stack.copies as usize))
     }
 
     /// The ways to draw up to the group's count.
@@ -46,8 +51,8 @@ pub struct Region {
 
 impl Region {
     /// Every hand of the pool.
-    pub fn whole(pool: &[Stack], hand_size: usize) -> Self {
-        Self { groups: vec![Group { stacks: 0..pool.len() as u32, count: hand_size }] }
+    pub fn whole(rules: &Rules) -> Self {
+        Self { groups: vec![Group { stacks: 0..rules.pool().stacks().len() as u32, count: rules.hand_size() }] }
     }
 
     /// The groups, ascending.
@@ -66,9 +71,7 @@ impl Region {
             return vec![self.clone()];
         };
         let Group { stacks, count } = &self.groups[at];
-        let can_be_drawn = |group: &Group| {
-            group.of(pool).iter().take(group.count).map(|stack| stack.copies as usize).sum::<usize>() >= group.count
-        };
+        let can_be_drawn = |group: &Group| group.tiles(pool).take(group.count).count() == group.count;
         let region = |below: usize| {
             let halves = [
                 Group { stacks: stacks.start..cut, count: below },
@@ -116,19 +119,14 @@ impl Region {
         })
     }
 
+    /// The hand whose every tile is as small as can be, ascending.
+    pub fn least_hand(&self, pool: &[Stack]) -> Vec<Tile> {
+        self.groups.iter().flat_map(|group| group.tiles(pool).take(group.count)).collect()
+    }
+
     /// The hand whose every tile is as large as can be, ascending.
     pub fn largest_hand(&self, pool: &[Stack]) -> Vec<Tile> {
-        let largest = |group: &Group| {
-            group
-                .of(pool)
-                .iter()
-                .rev()
-                .flat_map(|stack| iter::repeat_n(stack.tile, stack.copies as usize))
-                .take(group.count)
-        };
-        let mut hand: Vec<Tile> = self.groups.iter().rev().flat_map(largest).collect();
-        hand.reverse();
-        hand
+        self.groups.iter().flat_map(|group| group.tiles(pool).rev().take(group.count)).sorted().collect()
     }
 
     /// The hands in lexicographic order, joined, with each tile as its stack's place in the pool.

@@ -3,7 +3,7 @@
 use super::plan::{Node, Plan, row_bytes};
 use super::region::Region;
 use super::source::{ExactSource, Source, tiles_of};
-use super::{Batch, EnumerateError, PartSink};
+use super::{Batch, EnumerateError, PartSink, one_hand};
 use crate::kernel::{self, Kernel, VectorLevel};
 use crate::memory::Memory;
 use itertools::Itertools;
@@ -53,7 +53,7 @@ impl Plan {
     /// The memory that listing hands and filling batches takes, beside the stores.
     pub(super) fn batch_memory(&self) -> u64 {
         let rules = self.rules();
-        let largest_part = (0..self.parts()).map(|part| self.hands_in(part)).max().unwrap_or(0);
+        let largest_part = self.largest_part();
         let each = largest_part * 4 * rules.hand_size() as u64 + batch_rows(self).min(largest_part) * row_bytes(rules);
         each * rayon::current_num_threads().min(self.parts()) as u64
     }
@@ -130,6 +130,14 @@ impl<S: PartSink, Open: Fn(usize) -> Result<S, S::Error> + Sync> Run<'_, Open> {
         sink.finish()
     }
 
+    /// Whether the kernel's lanes hold the values of a region's least hand, but not those of all its hands.
+    fn is_partly_too_wide(&self, region: &Region) -> bool {
+        let rules = self.plan.rules();
+        let least = || one_hand(&region.least_hand(self.plan.pool()), rules.targets(), rules.arithmetic());
+        Kernel::new(rules, region).is_none()
+            && least().is_ok_and(|least| Kernel::new(&least, &Region::whole(&least)).is_some())
+    }
+
     /// Writes a part that the kernel cannot do at once: piece by piece, gathering the rows in the part's order.
     fn write_piecewise(&self, part: &Node) -> Result<(), S::Error> {
         let (rules, pool) = (self.plan.rules(), self.plan.pool());
@@ -144,6 +152,10 @@ impl<S: PartSink, Open: Fn(usize) -> Result<S, S::Error> + Sync> Run<'_, Open> {
         let mut pieces: Vec<Region> = vec![part.region.clone()];
         while let Some(piece) = pieces.pop() {
             let is_one_hand = piece.hand_count(pool) == 1;
+            if self.is_partly_too_wide(&piece) {
+                pieces.extend(piece.split(pool));
+                continue;
+            }
             let source =
                 match Source::new(rules, &piece, self.level, if is_one_hand { room } else { room.min(ROOMY_MEMORY) }) {
                     Ok(source) => source,

@@ -223,7 +223,7 @@ impl Window<'_> {
     #[inline(always)]
     fn panes(&mut self, low: i64, end: i64) -> impl Iterator<Item = (i64, &mut [u8; PANE])> {
         let (start, bits, panes) = (self.start, 8 * PANE, self.bytes.as_chunks_mut().0);
-        let end = (((end - start).max(0) as usize + bits - 1) / bits).min(panes.len());
+        let end = ((end - start).max(0) as usize).div_ceil(bits).min(panes.len());
         let first = ((low - start).max(0) as usize / bits).min(end);
         panes[first..end].iter_mut().enumerate().map(move |(nth, pane)| (start + ((first + nth) * bits) as i64, pane))
     }

@@ -20,6 +20,8 @@ pub struct Lists<V: Value> {
     sifted: Buffer<V>,
     /// The results past the window, unordered and with repeats.
     pub tail: Buffer<V>,
+    /// A tail that is longer than this has stopped growing, and is incomplete.
+    pub tail_limit: usize,
 }
 
 /// Collects results in one of several like windows, which may gain other true results than those wanted.
@@ -159,7 +161,10 @@ fn set_bits<S: Simd, V: Value>(simd: S, bytes: &mut [u8], far: Option<Span>, lis
     simd.vectorize(
         #[inline(always)]
         move || {
-            let Lists { pending, sifted, tail, .. } = lists;
+            let Lists { pending, sifted, tail, tail_limit, .. } = lists;
+            if tail.len() > *tail_limit {
+                return pending.clear();
+            }
             let within = Span { low: 0, high: 8 * bytes.len() as i64 - 1 };
             let places = if let Some(far) = far {
                 let lines = pending.lines();

@@ -26,6 +26,13 @@ pub struct Extent {
     pub steps: Steps,
 }
 
+impl Extent {
+    /// Whether it is only a lower bound, with no list.
+    pub fn is_sketch(&self) -> bool {
+        self.tail_low == i64::MAX
+    }
+}
+
 /// One thread's place to paint a row.
 #[derive(Default)]
 pub struct Easel<V: Value> {
@@ -84,7 +91,7 @@ impl<'a, S: Simd, V: Value> Painter<'a, S, V> {
     #[inline(always)]
     pub fn row(&self, size: usize, id: u32) -> Row<'a, V> {
         let extent = &self.extents[size - 1];
-        self.rows.row(id, extent.bits_end, if extent.tail_low == i64::MAX { i64::MAX } else { 1 })
+        self.rows.row(id, extent.bits_end, if extent.is_sketch() { i64::MAX } else { 1 })
     }
 
     /// Paints the values of a sub-hand of two tiles or more, noting if asked which of them it inherited.
@@ -99,6 +106,7 @@ impl<'a, S: Simd, V: Value> Painter<'a, S, V> {
         easel.len = window_bytes(extent.bits_end.min(cap + 1));
         easel.inherited.clear();
         easel.lists.tail.clear();
+        easel.lists.tail_limit = self.tail_limit;
         let window =
             Window { bytes: &mut easel.with_margins.zeroed(easel.len + 2 * MARGIN)[MARGIN..][..easel.len], start: 0 };
         let near = Span { low: 1, high: cap.min(window.end() - 1) };
@@ -115,16 +123,17 @@ impl<'a, S: Simd, V: Value> Painter<'a, S, V> {
             }
         }
         canvas.far = tail_up_to(cap);
-        let fits = (1..=extent.most_small)
-            .all(|small| self.join(&mut canvas, sub_hand, self.sub_hands.splits(sub_hand, small), extent.steps));
+        for small in 1..=extent.most_small {
+            self.join(&mut canvas, sub_hand, self.sub_hands.splits(sub_hand, small), extent.steps);
+        }
         canvas.settle();
         canvas.window().bytes[0] &= !1;
-        if fits { Ok(()) } else { Err(TooLarge) }
+        if easel.lists.tail.len() > self.tail_limit { Err(TooLarge) } else { Ok(()) }
     }
 
-    /// Paints those of `splits` that differ, given by the places of their smaller sides. It stops if the tail is too long.
+    /// Paints those of `splits` that differ, given by the places of their smaller sides.
     #[inline(never)]
-    pub fn join(&self, canvas: &mut Canvas<S, V>, sub_hand: &SubHand, splits: &[u32], steps: Steps) -> bool {
+    pub fn join(&self, canvas: &mut Canvas<S, V>, sub_hand: &SubHand, splits: &[u32], steps: Steps) {
         let small_size = splits.first().map_or(0, |places| places.count_ones() as usize);
         let large_size = sub_hand.len() - small_size;
         let sides = sub_hand.sides(splits);
@@ -140,7 +149,6 @@ impl<'a, S: Simd, V: Value> Painter<'a, S, V> {
                             steps,
                         );
                     }
-                    true
                 },
             )
         } else {
@@ -152,10 +160,9 @@ impl<'a, S: Simd, V: Value> Painter<'a, S, V> {
                         self.rows.prefetch(self.simd, large + 1);
                         canvas.join_row(&self.row(large_size, large), self.rows.typed(small), small_size, steps);
                         if canvas.lists.tail.len() > self.tail_limit {
-                            return false;
+                            break;
                         }
                     }
-                    true
                 },
             )
         }

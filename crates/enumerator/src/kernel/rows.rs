@@ -173,7 +173,7 @@ impl<'a, V: Value> Rows<'a, V> {
 /// The lines that a typed list takes: one even if it is empty.
 #[inline(always)]
 fn lines_for(len: usize) -> usize {
-    (len.max(1) + LINE - 1) / LINE
+    len.saturating_sub(1) / LINE + 1
 }
 
 /// Memory that threads take rows' places from.

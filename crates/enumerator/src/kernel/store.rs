@@ -154,7 +154,7 @@ fn shelve<S: Simd, V: Value>(
         shelf.push(Some(Typed { sums: tile.as_slice(), products: tile.as_slice() }), None);
         return Ok(());
     }
-    let is_exact = extent.tail_low < i64::MAX;
+    let is_exact = !extent.is_sketch();
     let (is_typed, is_long) =
         (is_exact && sub_hand.len() <= SHORT.max(painter.limits.hand_size / 2), sub_hand.len() > SHORT);
     for (steps, list, kept) in [

@@ -7,7 +7,6 @@ use reachmap_analysis::query::{self, Difference, HandFilter, QueryError, Selecti
 use reachmap_enumerator::dataset::Dataset;
 use reachmap_enumerator::rules::{Hand, Pool, TargetRange};
 use reachmap_report::output::Printer;
-use std::env;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -129,19 +128,7 @@ fn print_frames(
     Ok(printer.finish()?)
 }
 
-/// Polars folds rows into a table of 4096 groups and buffers the rows of all other groups, which takes 6 GB to group
-/// ernie's pairs by target. Only this variable sets the table's size; at this one it takes 16 MB a thread.
-#[allow(unsafe_code)]
-fn make_room_for_groups() {
-    const VARIABLE: &str = "POLARS_HOT_TABLE_SIZE";
-    if env::var_os(VARIABLE).is_none() {
-        // SAFETY: this is the command's first step, so there is no other thread that could read the environment.
-        unsafe { env::set_var(VARIABLE, (1 << 20).to_string()) };
-    }
-}
-
 pub fn run(Args { dir, question, output }: Args) -> anyhow::Result<Answer> {
-    make_room_for_groups();
     let dataset = &Dataset::open(&dir)?;
     let origin = Origin::new(dataset.rules());
     let open = || output.open(&origin);
