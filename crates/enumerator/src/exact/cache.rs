@@ -33,9 +33,8 @@ impl Cache {
     }
 
     pub fn insert(&mut self, tiles: &[Tile], row: Arc<Operand>) {
-        let bytes = |row: &Operand| row.values.bytes() + row.reciprocals.bytes() + 3 * size_of::<Operand>();
-        self.bytes += bytes(&row);
-        self.bytes -= self.rows.insert(tiles.into(), row).map_or(0, |old| bytes(&old));
+        self.bytes += row.bytes();
+        self.bytes -= self.rows.insert(tiles.into(), row).map_or(0, |old| old.bytes());
     }
 
     /// Forgets every row if they take more than `room`. Gives the bytes that remain.

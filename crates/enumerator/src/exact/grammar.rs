@@ -102,6 +102,14 @@ impl Grammar {
         }
     }
 
+    /// Whether every regrouping of a sum or a product is as valid as the original.
+    pub fn regroups(&self) -> bool {
+        self.ops == OperatorSet::BASIC
+            && self.order == Order::Free
+            && self.domain.has_fractions()
+            && !self.domain.is_capped()
+    }
+
     #[inline]
     pub fn moves(&self, sides: Sides) -> &[(Operator, bool)] {
         &self.moves[sides as usize]

@@ -2,7 +2,7 @@
 
 use super::Grammar;
 use super::cache::Coverage;
-use super::sorted::{Sorted, Span};
+use super::sorted::{Sorted, Sorter, Span};
 use super::subhands::Sides;
 use crate::operators::{Fault, Fraction, Operator};
 use std::sync::Arc;
@@ -14,6 +14,48 @@ pub(super) struct Operand {
     pub reciprocals: Sorted,
     /// `None` if it has every value.
     pub coverage: Option<Coverage>,
+    pub regrouped: Option<Box<Regrouped>>,
+}
+
+/// The values that a row of two tiles or more must offer as a split's smaller side, where steps regroup freely.
+///
+/// `x + (p - q)` is also `(x + p) - q`, and `x * (p / q)` is `(x * p) / q`: splits whose smaller side is smaller still.
+/// So only products and quotients need adding, and only sums and differences need multiplying. The product of two
+/// lone tiles stays a factor too, because `x * p` may be a fraction that a short row leaves out.
+#[derive(Debug)]
+pub(super) struct Regrouped {
+    terms: Sorted,
+    factors: Sorted,
+    divisors: Sorted,
+}
+
+impl Regrouped {
+    pub fn new(grammar: &Grammar, tiles: usize, pairs: &[Pair], sorter: &mut Sorter) -> Self {
+        let mut made_by = |operators: &[Operator]| {
+            for (small, large, sides) in pairs {
+                for &(op, small_is_left) in grammar.moves(*sides).iter().filter(|(op, _)| operators.contains(op)) {
+                    results(op, small, small_is_left, large, |result| {
+                        result
+                            .into_iter()
+                            .filter(|&value| grammar.domain.holds(value))
+                            .for_each(|value| sorter.push(value));
+                    });
+                }
+            }
+            sorter.finish()
+        };
+        let terms = made_by(&[Operator::Mul, Operator::Div]);
+        let factors = made_by(&[Operator::Add, Operator::Sub, Operator::Mul][..if tiles == 2 { 3 } else { 2 }]);
+        factors.values().filter_map(Fraction::reciprocal).for_each(|divisor| sorter.push(divisor));
+        Self { terms, factors, divisors: sorter.finish() }
+    }
+}
+
+impl Operand {
+    pub fn bytes(&self) -> usize {
+        let extra = self.regrouped.iter().flat_map(|rows| [&rows.terms, &rows.factors, &rows.divisors]);
+        extra.chain([&self.values, &self.reciprocals]).map(|row| row.bytes() + 3 * size_of::<Sorted>()).sum()
+    }
 }
 
 /// The rows of a split's smaller and larger side.
@@ -42,14 +84,18 @@ pub(super) fn integers(
     span: Span,
     emit: &mut impl FnMut(i64),
 ) {
+    let (terms, factors, divisors) = match small.regrouped.as_deref() {
+        Some(Regrouped { terms, factors, divisors }) => (terms, factors, divisors),
+        None => (&small.values, &small.values, &small.reciprocals),
+    };
     for &(op, small_is_left) in grammar.moves(sides) {
         match (op, small_is_left) {
-            (Operator::Add, _) => large.values.sums(1, &small.values, 1, span, emit),
-            (Operator::Sub, true) => large.values.sums(-1, &small.values, 1, span, emit),
-            (Operator::Sub, false) => large.values.sums(1, &small.values, -1, span, emit),
-            (Operator::Mul, _) => large.values.products(&small.values, span, emit),
-            (Operator::Div, true) => large.reciprocals.products(&small.values, span, emit),
-            (Operator::Div, false) => large.values.products(&small.reciprocals, span, emit),
+            (Operator::Add, _) => large.values.sums(1, terms, 1, span, emit),
+            (Operator::Sub, true) => large.values.sums(-1, terms, 1, span, emit),
+            (Operator::Sub, false) => large.values.sums(1, terms, -1, span, emit),
+            (Operator::Mul, _) => large.values.products(factors, span, emit),
+            (Operator::Div, true) => large.reciprocals.products(factors, span, emit),
+            (Operator::Div, false) => large.values.products(divisors, span, emit),
             _ if small_is_left == (op == Operator::Pow) => powers(&small.values, op, &large.values, span, emit),
             _ => powers(&large.values, op, &small.values, span, emit),
         }

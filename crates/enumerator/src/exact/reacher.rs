@@ -1,14 +1,14 @@
 //! Bitmaps under any rules, for a run of hands that share sub-hands.
 
 use super::cache::{Cache, Coverage};
-use super::operand::{Operand, Pair, integers, results};
+use super::operand::{Operand, Pair, Regrouped, integers, results};
 use super::row::Row;
 use super::sorted::Sorter;
 use super::subhands::{Split, SubHands};
 use super::{Cost, Full, Grammar, LimitError, Store, SubHand};
 use crate::memory::Memory;
 use crate::operators::{Fault, Fraction, Number, Operator, OperatorSet};
-use crate::rules::{Arithmetic, Order, TargetRange, Tile, Use};
+use crate::rules::{Arithmetic, TargetRange, Tile, Use};
 use arrow_buffer::bit_util::set_bit;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -230,9 +230,13 @@ impl Reacher {
             let divisors = values.values().filter(|value| !is_short || value.numerator().abs() <= self.largest_tile);
             divisors.filter_map(Fraction::reciprocal).for_each(|reciprocal| self.sorter.push(reciprocal));
         }
-        let row = Arc::new(Operand { values, reciprocals: self.sorter.finish(), coverage });
+        let reciprocals = self.sorter.finish();
+        let regroups = self.grammar.regroups() && coverage.is_none() && (2..=hand.len() / 2).contains(&tiles.len());
+        let regrouped =
+            regroups.then(|| Box::new(Regrouped::new(&self.grammar, tiles.len(), &pairs, &mut self.sorter)));
+        let row = Arc::new(Operand { values, reciprocals, coverage, regrouped });
         if is_short {
-            self.room = self.room.saturating_sub(row.values.bytes());
+            self.room = self.room.saturating_sub(row.bytes());
             self.short_rows().insert(&tiles, row.clone());
         } else {
             self.whole_rows.insert(&tiles, row.clone());
@@ -297,9 +301,7 @@ impl Reacher {
         let tile = *largest_tile;
         let (least, greatest) = grammar.domain.integers();
         let span = (least.max(-size), greatest.min(size));
-        let regroups = [Operator::Mul, Operator::Div].iter().all(|&op| grammar.ops.contains(op))
-            && grammar.order == Order::Free
-            && !grammar.domain.is_capped();
+        let regroups = grammar.regroups();
         // A fraction that is neither this large nor its reciprocal this large cannot come up to the least target.
         let scale = targets.low().max(-targets.high()).max(0) / tile;
         for (small, large, sides) in pairs {

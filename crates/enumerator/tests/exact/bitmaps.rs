@@ -1,4 +1,5 @@
 use crate::games::{Game, MEMORY, random_games, rules};
+use itertools::Itertools;
 use reachmap_enumerator::enumerate;
 use reachmap_enumerator::exact::{LimitError, Reacher};
 use reachmap_enumerator::memory::Memory;
@@ -35,6 +36,17 @@ fn six_tiles_agree_with_the_oracle_however_large() {
     for (hand, targets, numbers) in cases {
         let (targets, bitmap) = reach(hand, targets, rules(numbers, ""));
         assert_eq!(bitmap, oracle::reach(hand, targets, &rules(numbers, "")), "{hand:?}");
+    }
+}
+
+#[test]
+fn regrouping_loses_no_target() {
+    let rules = rules(Numbers::Rational, "");
+    for hand in [0, 1, 2, 2, 7, 12, 19, 75].into_iter().combinations(5).chain([vec![1, 1, 2, 2, 3, 3, 17]]) {
+        for targets in ["0-3000", "-900..-200"] {
+            let (targets, bitmap) = reach(&hand, targets, rules);
+            assert_eq!(bitmap, oracle::reach(&hand, targets, &rules), "{hand:?}; {targets}");
+        }
     }
 }
 
