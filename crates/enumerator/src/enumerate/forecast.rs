@@ -2,9 +2,9 @@
 
 use super::plan::{Node, Plan, row_bytes};
 use super::region::Region;
-use super::source::{Source, tiles_of};
+use super::source::{ExactSource, Source, tiles_of};
 use super::{Batch, EnumerateError, one_hand};
-use crate::kernel::{Kernel, VectorLevel};
+use crate::kernel::{self, Kernel, VectorLevel};
 use crate::memory::Memory;
 use crate::rules::Rules;
 use std::time::{Duration, Instant};
@@ -33,11 +33,12 @@ impl Plan {
             return Err(self.refusal(budget));
         }
         let [least, each, most] = EXACT_MEMORY;
-        let exact = self.hands().saturating_mul(each).clamp(least, most);
+        let (room, exact_room) = self.share(room);
+        let exact = self.hands().saturating_mul(each).clamp(least, most).min(exact_room);
         let peak_at = |place: u64| {
             let mut path = self.path_to(self.hands() * place / PLACES);
-            let unfit = if Kernel::new(self.rules(), &self.roots[0].region).is_some() { room } else { exact };
-            path.find_map(|node| self.at_once(node, room)).map_or(unfit.min(room), |kernel| kernel.memory())
+            let piecewise = if exact_room == 0 { room } else { 0 };
+            exact + path.find_map(|node| self.at_once(node, room)).map_or(piecewise, |kernel| kernel.memory())
         };
         Ok(Memory::from_bytes(self.batch_memory() + (0..PLACES).map(peak_at).max().unwrap_or(0)))
     }
@@ -70,6 +71,9 @@ impl Plan {
     /// The least room in which the heaviest part can be done, at once or a hand at a time.
     fn least_room(&self) -> u64 {
         let rules = self.rules();
+        if !kernel::suffices(rules) {
+            return 0;
+        }
         let largest_part = self.largest_part();
         let heaviest = self.roots.iter().rev().take(PLACES as usize).map(|root| root.region.largest_hand(self.pool()));
         let alone = heaviest.filter_map(|hand| one_hand(&hand, rules.targets(), rules.arithmetic()).ok());
@@ -115,9 +119,9 @@ fn seconds_per_hand(
         return Ok(seconds * scale);
     }
     let start = Instant::now();
-    let source = Source::new(rules, &region, VectorLevel::from_env()?, budget.bytes());
-    let source =
-        source.map_err(|_| EnumerateError::Memory { needed: Memory::from_bytes(2 * budget.bytes()), budget })?;
+    let exact = ExactSource::new(rules, budget.bytes());
+    let source = Source::new(Kernel::new(rules, &region), &exact, VectorLevel::from_env()?, budget.bytes());
+    let source = source.unwrap_or_else(|_| Source::exact(&exact));
     let (hands, shared) = (region.hands(pool), start.elapsed());
     let (mut rest, mut filled) = (hands.as_slice(), 0);
     while !rest.is_empty() && (filled == 0 || start.elapsed() < shared + SAMPLE_TIME) {

@@ -42,11 +42,17 @@ impl Plan {
     ) -> Result<(), S::Error> {
         let mut wanted = vec![false; self.parts()];
         parts.iter().for_each(|&part| wanted[part] = true);
-        let run = Run { plan: self, level, budget, room: self.room(budget)?, wanted, open };
-        if kernel::applies(self.rules()) {
-            self.roots.iter().try_for_each(|root| run.visit(root))
-        } else {
-            run.write(&self.roots, &Source::Exact(ExactSource::new(self.rules(), run.room)))
+        let (room, exact_room) = self.share(self.room(budget)?);
+        let run =
+            Run { plan: self, level, budget, room, exact: ExactSource::new(self.rules(), exact_room), wanted, open };
+        self.roots.iter().try_for_each(|root| run.visit(root))
+    }
+
+    /// The kernel's share of the room, and that of the exact store which follows it from region to region.
+    pub(super) fn share(&self, room: u64) -> (u64, u64) {
+        match kernel::suffices(self.rules()) {
+            true => (room, 0),
+            false => (room / 8, room - room / 8),
         }
     }
 
@@ -80,7 +86,9 @@ struct Run<'a, Open> {
     plan: &'a Plan,
     level: VectorLevel,
     budget: Memory,
+    /// The kernel's share of the budget.
     room: u64,
+    exact: ExactSource<'a>,
     wanted: Vec<bool>,
     open: Open,
 }
@@ -93,16 +101,17 @@ impl<S: PartSink, Open: Fn(usize) -> Result<S, S::Error> + Sync> Run<'_, Open> {
             return Ok(());
         }
         let kernel = (4 * wanted_hands >= 3 * node.hands).then(|| self.plan.at_once(node, self.room)).flatten();
-        match kernel.and_then(|kernel| kernel.run(self.level, self.room).ok()) {
-            Some(bitmaps) => self.write(std::slice::from_ref(node), &Source::Kernel(bitmaps)),
-            None if node.children.is_empty() => self.write_piecewise(node),
+        match kernel.and_then(|kernel| Source::new(Some(kernel), &self.exact, self.level, self.room).ok()) {
+            Some(source) => self.write(node, &source),
+            None if node.children.is_empty() && kernel::suffices(self.plan.rules()) => self.write_piecewise(node),
+            None if node.children.is_empty() => self.write(node, &Source::exact(&self.exact)),
             None => node.children.iter().try_for_each(|child| self.visit(child)),
         }
     }
 
-    /// Writes the wanted parts of `nodes`, several at a time.
-    fn write(&self, nodes: &[Node], source: &Source) -> Result<(), S::Error> {
-        let (mut parts, mut pending) = (Vec::new(), nodes.iter().collect_vec());
+    /// Writes the wanted parts of a node, several at a time.
+    fn write(&self, node: &Node, source: &Source) -> Result<(), S::Error> {
+        let (mut parts, mut pending) = (Vec::new(), vec![node]);
         while let Some(node) = pending.pop() {
             pending.extend(&node.children);
             parts.extend(Some(node).filter(|node| node.children.is_empty() && self.wanted[node.parts.start]));
@@ -156,15 +165,16 @@ impl<S: PartSink, Open: Fn(usize) -> Result<S, S::Error> + Sync> Run<'_, Open> {
                 pieces.extend(piece.split(pool));
                 continue;
             }
-            let source =
-                match Source::new(rules, &piece, self.level, if is_one_hand { room } else { room.min(ROOMY_MEMORY) }) {
-                    Ok(source) => source,
-                    Err(_) if is_one_hand => return Err(self.plan.refusal(self.budget).into()),
-                    Err(_) => {
-                        pieces.extend(piece.split(pool));
-                        continue;
-                    }
-                };
+            let (exact, budget) =
+                (ExactSource::new(rules, room), if is_one_hand { room } else { room.min(ROOMY_MEMORY) });
+            let source = match Source::new(Kernel::new(rules, &piece), &exact, self.level, budget) {
+                Ok(source) => source,
+                Err(_) if is_one_hand => return Err(self.plan.refusal(self.budget).into()),
+                Err(_) => {
+                    pieces.extend(piece.split(pool));
+                    continue;
+                }
+            };
             for hands in piece.hands(pool).chunks(batch_rows(self.plan) as usize * hand_size) {
                 let mut batch = Batch::blank(rules, tiles_of(rules, hands));
                 source.fill(hands, &mut batch.bitmaps, &mut batch.counts)?;

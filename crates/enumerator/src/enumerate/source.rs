@@ -1,7 +1,6 @@
-//! Where a region's bitmaps come from: the vector kernel if it can make them, or else the exact store.
+//! Where a region's bitmaps come from: the vector kernel as far as it can go, and then the exact store.
 
 use super::EnumerateError;
-use super::region::Region;
 use crate::exact::Reacher;
 use crate::kernel::{Bitmaps, Kernel, TooLarge, VectorLevel};
 use crate::memory::Memory;
@@ -11,30 +10,35 @@ use rayon::prelude::*;
 use std::sync::{Mutex, PoisonError};
 
 /// The bitmaps of one region's hands.
-pub enum Source<'a> {
-    /// The vector kernel, with its shared work done.
-    Kernel(Box<dyn Bitmaps>),
-    /// The exact store.
-    Exact(ExactSource<'a>),
+pub struct Source<'a> {
+    kernel: Option<Box<dyn Bitmaps>>,
+    exact: Option<&'a ExactSource<'a>>,
 }
 
 impl<'a> Source<'a> {
-    /// Chooses the store for a region and prepares it, within `budget` bytes.
-    pub fn new(rules: &'a Rules, region: &Region, level: VectorLevel, budget: u64) -> Result<Self, TooLarge> {
-        match Kernel::new(rules, region) {
-            Some(kernel) if kernel.memory() > budget => Err(TooLarge),
-            Some(kernel) => kernel.run(level, budget).map(Self::Kernel),
-            None => Ok(Self::Exact(ExactSource::new(rules, budget))),
-        }
+    /// Does the kernel's shared work, if it has any, within `budget` bytes. What it cannot find is left to `exact`.
+    pub fn new(
+        kernel: Option<Kernel>,
+        exact: &'a ExactSource<'a>,
+        level: VectorLevel,
+        budget: u64,
+    ) -> Result<Self, TooLarge> {
+        let exact = Some(exact).filter(|_| !kernel.as_ref().is_some_and(Kernel::is_complete));
+        let run = |kernel: Kernel| if kernel.memory() > budget { Err(TooLarge) } else { kernel.run(level, budget) };
+        Ok(Self { kernel: kernel.map(run).transpose()?, exact })
+    }
+
+    /// The exact store alone.
+    pub fn exact(exact: &'a ExactSource<'a>) -> Self {
+        Self { kernel: None, exact: Some(exact) }
     }
 
     /// Writes the bitmap and the count of each of `hands`, which are given as stacks of the pool. Bitmaps start at zero.
     pub fn fill(&self, hands: &[u32], bitmaps: &mut [u8], counts: &mut [i64]) -> Result<(), EnumerateError> {
-        match self {
-            Self::Kernel(kernel) => kernel.fill(hands, bitmaps, counts),
-            Self::Exact(exact) => exact.fill(hands, bitmaps, counts)?,
+        if let Some(kernel) = &self.kernel {
+            kernel.fill(hands, bitmaps, counts);
         }
-        Ok(())
+        self.exact.map_or(Ok(()), |exact| exact.fill(hands, bitmaps, counts, self.kernel.is_some()))
     }
 }
 
@@ -61,14 +65,20 @@ impl<'a> ExactSource<'a> {
         Self { rules, reachers: reachers.into_iter().map(Mutex::new).collect() }
     }
 
-    fn fill(&self, hands: &[u32], bitmaps: &mut [u8], counts: &mut [i64]) -> Result<(), EnumerateError> {
+    fn fill(
+        &self,
+        hands: &[u32],
+        bitmaps: &mut [u8],
+        counts: &mut [i64],
+        has_head_start: bool,
+    ) -> Result<(), EnumerateError> {
         let (rules, tiles) = (self.rules, tiles_of(self.rules, hands));
         let rows =
             tiles.par_chunks(rules.hand_size()).zip(bitmaps.par_chunks_mut(rules.targets().bitmap_bytes())).zip(counts);
         rows.try_for_each(|((hand, bitmap), count)| {
             let thread = rayon::current_thread_index().unwrap_or(0) % self.reachers.len();
             let mut reacher = self.reachers[thread].lock().unwrap_or_else(PoisonError::into_inner);
-            reacher.reach(hand, bitmap)?;
+            if has_head_start { reacher.extend(hand, bitmap) } else { reacher.reach(hand, bitmap) }?;
             *count = UnalignedBitChunk::new(bitmap, 0, rules.targets().width()).count_ones() as i64;
             Ok(())
         })

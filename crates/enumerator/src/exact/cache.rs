@@ -5,16 +5,22 @@ use crate::rules::Tile;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// A row may lack values that only a larger tile or a larger hand than these could turn into a target.
+/// A row may lack values that only a larger tile or a larger hand than these could turn into a target, and those whose
+/// targets a head start has.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Coverage {
     pub largest_tile: Tile,
     pub hand_size: usize,
+    pub head_start: bool,
 }
 
 impl Coverage {
     pub fn both(self, other: Self) -> Self {
-        Self { largest_tile: self.largest_tile.min(other.largest_tile), hand_size: self.hand_size.min(other.hand_size) }
+        Self {
+            largest_tile: self.largest_tile.min(other.largest_tile),
+            hand_size: self.hand_size.min(other.hand_size),
+            head_start: self.head_start || other.head_start,
+        }
     }
 }
 
@@ -27,8 +33,11 @@ pub(super) struct Cache {
 impl Cache {
     /// The row of `tiles`, if there is one that serves a hand of this kind.
     pub fn get(&self, tiles: &[Tile], hand: Coverage) -> Option<Arc<Operand>> {
-        let serves =
-            |coverage: Coverage| coverage.largest_tile >= hand.largest_tile && coverage.hand_size >= hand.hand_size;
+        let serves = |coverage: Coverage| {
+            coverage.largest_tile >= hand.largest_tile
+                && coverage.hand_size >= hand.hand_size
+                && coverage.head_start <= hand.head_start
+        };
         self.rows.get(tiles).filter(|row| row.coverage.is_none_or(serves)).cloned()
     }
 

@@ -5,6 +5,7 @@ use super::cache::Coverage;
 use super::sorted::{Sorted, Sorter, Span};
 use super::subhands::Sides;
 use crate::operators::{Fault, Fraction, Operator};
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 /// A row and, for dividing by it, its reciprocals.
@@ -15,6 +16,34 @@ pub(super) struct Operand {
     /// `None` if it has every value.
     pub coverage: Option<Coverage>,
     pub regrouped: Option<Box<Regrouped>>,
+    pub halves: Option<Box<Halves>>,
+}
+
+/// A row in two: values that are known to need no fraction, and the rest.
+///
+/// A step between two of the first kind needs none either, so a head start has its result already.
+#[derive(Debug)]
+pub(super) struct Halves {
+    plain: Operand,
+    rest: Operand,
+}
+
+impl Halves {
+    /// Divides a row that was built from `pairs`, if theirs are divided.
+    pub fn new(grammar: &Grammar, row: &Operand, pairs: &[Pair], sorter: &mut Sorter) -> Option<Self> {
+        let mut plain = FxHashSet::default();
+        if pairs.is_empty() {
+            plain.extend(row.values.values().map(Fraction::numerator));
+        }
+        for (small, large, sides) in pairs {
+            let (small, large) = (&small.halves.as_ref()?.plain, &large.halves.as_ref()?.plain);
+            integers(grammar, small, large, *sides, (0, row.values.ceiling() as i64), &mut |integer| {
+                plain.extend([integer])
+            });
+        }
+        let is_plain = |value: Fraction| value.to_integer().is_some_and(|integer| plain.contains(&integer));
+        Some(Self { plain: row.only(is_plain, sorter), rest: row.only(|value| !is_plain(value), sorter) })
+    }
 }
 
 /// The values that a row of two tiles or more must offer as a split's smaller side, where steps regroup freely.
@@ -52,9 +81,34 @@ impl Regrouped {
 }
 
 impl Operand {
+    fn only(&self, wanted: impl Fn(Fraction) -> bool, sorter: &mut Sorter) -> Self {
+        let mut only = |row: &Sorted, is_inverted: bool| {
+            let is_wanted =
+                |value: &Fraction| if is_inverted { value.reciprocal().is_some_and(&wanted) } else { wanted(*value) };
+            row.values().filter(is_wanted).for_each(|value| sorter.push(value));
+            sorter.finish()
+        };
+        let regrouped = self.regrouped.as_deref().map(|Regrouped { terms, factors, divisors }| {
+            Box::new(Regrouped {
+                terms: only(terms, false),
+                factors: only(factors, false),
+                divisors: only(divisors, true),
+            })
+        });
+        Self {
+            values: only(&self.values, false),
+            reciprocals: only(&self.reciprocals, true),
+            coverage: None,
+            regrouped,
+            halves: None,
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         let extra = self.regrouped.iter().flat_map(|rows| [&rows.terms, &rows.factors, &rows.divisors]);
-        extra.chain([&self.values, &self.reciprocals]).map(|row| row.bytes() + 3 * size_of::<Sorted>()).sum()
+        let halves = self.halves.as_ref().map_or(0, |halves| halves.plain.bytes() + halves.rest.bytes());
+        extra.chain([&self.values, &self.reciprocals]).map(|row| row.bytes() + 3 * size_of::<Sorted>()).sum::<usize>()
+            + halves
     }
 }
 
@@ -99,6 +153,23 @@ pub(super) fn integers(
             _ if small_is_left == (op == Operator::Pow) => powers(&small.values, op, &large.values, span, emit),
             _ => powers(&large.values, op, &small.values, span, emit),
         }
+    }
+}
+
+/// As [`integers`], but after a head start it may leave out those that need no fraction.
+pub(super) fn new_integers(
+    grammar: &Grammar,
+    (small, large, sides): &Pair,
+    span: Span,
+    head_start: bool,
+    emit: &mut impl FnMut(i64),
+) {
+    match (&small.halves, &large.halves) {
+        (Some(small), Some(halves)) if head_start => {
+            integers(grammar, &small.rest, large, *sides, span, emit);
+            integers(grammar, &small.plain, &halves.rest, *sides, span, emit);
+        }
+        _ => integers(grammar, small, large, *sides, span, emit),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Bitmaps under any rules, for a run of hands that share sub-hands.
 
 use super::cache::{Cache, Coverage};
-use super::operand::{Operand, Pair, Regrouped, integers, results};
+use super::operand::{Halves, Operand, Pair, Regrouped, integers, new_integers, results};
 use super::row::Row;
 use super::sorted::Sorter;
 use super::subhands::{Split, SubHands};
@@ -62,6 +62,8 @@ pub struct Reacher {
     room: usize,
     /// The largest tile that new rows allow for.
     largest_tile: Tile,
+    /// Whether this hand's bitmap came with all that needs no fraction, and only fractions can add to it.
+    head_start: bool,
     sorter: Sorter,
 }
 
@@ -78,6 +80,7 @@ impl Reacher {
             short_rows: Arc::default(),
             room: 0,
             largest_tile: 0,
+            head_start: false,
             sorter: Sorter::default(),
         }
     }
@@ -93,6 +96,17 @@ impl Reacher {
     /// Overwrites `bitmap` with the targets that `hand` reaches.
     pub fn reach(&mut self, hand: &[Tile], bitmap: &mut [u8]) -> Result<(), LimitError> {
         bitmap.fill(0);
+        self.head_start = false;
+        self.mark(hand, bitmap)
+    }
+
+    /// Completes a bitmap that holds the targets which the four operations make without fractions or negative numbers.
+    pub(crate) fn extend(&mut self, hand: &[Tile], bitmap: &mut [u8]) -> Result<(), LimitError> {
+        self.head_start = self.grammar.regroups() && self.targets.low() >= 0;
+        if self.targets.first_gap(bitmap).is_none() { Ok(()) } else { self.mark(hand, bitmap) }
+    }
+
+    fn mark(&mut self, hand: &[Tile], bitmap: &mut [u8]) -> Result<(), LimitError> {
         self.hand.load(hand, self.grammar.order);
         let largest = hand.iter().copied().max().unwrap_or(0);
         if largest > self.largest_tile {
@@ -128,7 +142,7 @@ impl Reacher {
     fn ascend(&mut self, least_size: usize, bitmap: &mut [u8]) -> Result<(), Unwieldy> {
         let (whole, targets) = (self.hand.whole(), self.targets);
         let (least, greatest) = self.grammar.domain.integers();
-        let span = (targets.low().max(least), targets.high().min(greatest));
+        let span = (targets.first_gap(bitmap).unwrap_or(targets.high()).max(least), targets.high().min(greatest));
         let mark = |bitmap: &mut [u8], target: i64| set_bit(bitmap, (target - targets.low()) as usize);
         let mark_sub_hands = |reacher: &mut Self, size: usize, bitmap: &mut [u8]| {
             for sub in reacher.hand.of_size(size).collect::<Vec<_>>() {
@@ -164,7 +178,8 @@ impl Reacher {
                 });
                 fits?;
             } else if span.0 <= span.1 {
-                integers(&self.grammar, &small, &large, split.sides, span, &mut |target| mark(bitmap, target));
+                let pair = (small, large, split.sides);
+                new_integers(&self.grammar, &pair, span, self.head_start, &mut |target| mark(bitmap, target));
             }
             if targets.first_gap(bitmap).is_none() {
                 return Ok(());
@@ -188,7 +203,11 @@ impl Reacher {
             && self.grammar.ops.is_basic()
             && self.short_size().is_some()
             && !hand.contains(&0);
-        let needed = Coverage { largest_tile: hand.iter().copied().max().unwrap_or(0), hand_size: hand.len() };
+        let needed = Coverage {
+            largest_tile: hand.iter().copied().max().unwrap_or(0),
+            hand_size: hand.len(),
+            head_start: self.head_start,
+        };
         if let Some(row) =
             if is_short { self.short_rows().get(&tiles, needed) } else { self.whole_rows.get(&tiles, needed) }
         {
@@ -234,7 +253,11 @@ impl Reacher {
         let regroups = self.grammar.regroups() && coverage.is_none() && (2..=hand.len() / 2).contains(&tiles.len());
         let regrouped =
             regroups.then(|| Box::new(Regrouped::new(&self.grammar, tiles.len(), &pairs, &mut self.sorter)));
-        let row = Arc::new(Operand { values, reciprocals, coverage, regrouped });
+        let mut row = Operand { values, reciprocals, coverage, regrouped, halves: None };
+        if self.head_start && !is_short {
+            row.halves = Halves::new(&self.grammar, &row, &pairs, &mut self.sorter).map(Box::new);
+        }
+        let row = Arc::new(row);
         if is_short {
             self.room = self.room.saturating_sub(row.bytes());
             self.short_rows().insert(&tiles, row.clone());
@@ -297,15 +320,15 @@ impl Reacher {
     /// `(t * b) * a`, which a split with two tiles or more on each side finds.
     fn collect_short(&mut self, pairs: &[Pair]) {
         let (size, target) = (self.short_size().unwrap_or(0), self.largest_target());
-        let Self { grammar, sorter, largest_tile, targets, .. } = self;
+        let Self { grammar, sorter, largest_tile, targets, head_start, .. } = self;
         let tile = *largest_tile;
         let (least, greatest) = grammar.domain.integers();
         let span = (least.max(-size), greatest.min(size));
         let regroups = grammar.regroups();
         // A fraction that is neither this large nor its reciprocal this large cannot come up to the least target.
         let scale = targets.low().max(-targets.high()).max(0) / tile;
-        for (small, large, sides) in pairs {
-            integers(grammar, small, large, *sides, span, &mut |integer| sorter.push(Fraction::integer(integer)));
+        for pair @ (small, large, sides) in pairs {
+            new_integers(grammar, pair, span, *head_start, &mut |integer| sorter.push(Fraction::integer(integer)));
             if !grammar.domain.has_fractions() {
                 continue;
             }

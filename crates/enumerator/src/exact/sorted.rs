@@ -124,7 +124,8 @@ impl Sorted {
         self.groups.push(Group { denominator, largest, ceiling, members: start as u32..self.numerators.len() as u32 });
     }
 
-    fn ceiling(&self) -> u64 {
+    /// No value is larger in size.
+    pub fn ceiling(&self) -> u64 {
         self.groups.first().map_or(0, |group| group.ceiling)
     }
 

@@ -40,7 +40,7 @@
 //! 9. **Integers are whole numbers**, for targets of zero and up. Replace each value of an expression by its size:
 //!    `|a + b|` and `|a - b|` are each the sum or the difference of `|a|` and `|b|`.
 //!
-//! All of this needs all four operations, in any order and with no cap on values: see [`applies`]. The code is
+//! All of this needs all four operations, in any order, and no cap below those of 2: see [`Kernel::new`]. The code is
 //! written once, over the portable vectors of `fearless_simd`, and compiled for each [`VectorLevel`].
 
 mod bits;
@@ -84,18 +84,20 @@ pub trait Bitmaps: Sync {
     fn fill(&self, hands: &[u32], bitmaps: &mut [u8], counts: &mut [i64]);
 }
 
-/// Whether the shortcuts hold under these rules.
-pub fn applies(rules: &Rules) -> bool {
+/// Whether the kernel finds every target under these rules, wherever its lanes hold the values.
+pub fn suffices(rules: &Rules) -> bool {
+    has_every_step(rules) && rules.arithmetic().cap().is_none()
+}
+
+/// Whether the rules have no step that the kernel lacks.
+fn has_every_step(rules: &Rules) -> bool {
     let arithmetic = rules.arithmetic();
     let numbers_suit = match arithmetic.numbers {
         Numbers::Natural | Numbers::Whole => true,
         Numbers::Integer => rules.targets().low() >= 0,
         Numbers::Rational => false,
     };
-    numbers_suit
-        && arithmetic.ops == OperatorSet::BASIC
-        && arithmetic.order == Order::Free
-        && arithmetic.cap().is_none()
+    numbers_suit && arithmetic.ops == OperatorSet::BASIC && arithmetic.order == Order::Free
 }
 
 /// The kernel's work on one region, not yet done.
@@ -108,10 +110,22 @@ pub struct Kernel<'a> {
 }
 
 impl<'a> Kernel<'a> {
-    /// The work on a region, if the kernel can do it.
+    /// The work on a region, if the rules allow every step that the kernel might take on its way to a target.
     pub fn new(rules: &'a Rules, region: &'a Region) -> Option<Self> {
-        let limits = applies(rules).then(|| Limits::new(rules, region)).filter(Limits::fit::<u64>)?;
+        let arithmetic = rules.arithmetic();
+        let applies =
+            OperatorSet::BASIC.iter().all(|op| arithmetic.ops.contains(op)) && arithmetic.order == Order::Free;
+        let within_cap = |limits: &Limits| {
+            arithmetic.cap().is_none_or(|cap| limits.caps.iter().all(|&most| most as u64 <= cap.get()))
+        };
+        let limits = applies.then(|| Limits::new(rules, region)).filter(Limits::fit::<u64>).filter(within_cap)?;
         Some(Self { rules, region, limits, counts: region.sub_hand_counts(rules.pool().stacks()) })
+    }
+
+    /// Whether it finds every target. If not, it finds those that the four operations make through whole numbers (or
+    /// natural ones, if the rules say so), and the exact store must add the rest.
+    pub fn is_complete(&self) -> bool {
+        has_every_step(self.rules)
     }
 
     /// About how many bytes it takes on the current rayon pool, if a sketch (where one is tried) finishes every hand.

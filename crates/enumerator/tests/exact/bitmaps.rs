@@ -26,6 +26,25 @@ fn random_rules_agree_with_the_oracle() {
 }
 
 #[test]
+fn a_head_start_from_the_kernel_changes_no_bitmap() {
+    for Game { rules, targets, hands } in random_games(600) {
+        for hand in hands {
+            let bitmap = enumerate::reach(&hand, targets, &rules, MEMORY).unwrap();
+            assert_eq!(bitmap, oracle::reach(&hand, targets, &rules), "{hand:?}; {targets}; {rules}");
+        }
+    }
+    let pools = [("0-3,3,7,8x2,19", 4), ("0,1,2x2,5,7,12,75", 5), ("1,3x2,5,8,11,13,40", 6), ("1,2x2,3,7,11,13,17", 7)];
+    for ((pool, hand_size), usage) in pools.into_iter().cartesian_product([Use::All, Use::Any]) {
+        let (targets, arithmetic) = ("0-9000".parse().unwrap(), Arithmetic { usage, ..rules(Numbers::Rational, "") });
+        let rules = Rules::new(pool.parse().unwrap(), hand_size, vec![], targets, arithmetic).unwrap();
+        let rows = enumerate::rows(&rules, MEMORY).unwrap();
+        for (hand, bitmap) in rows.tiles.chunks(hand_size).zip(rows.bitmaps.chunks(targets.bitmap_bytes())) {
+            assert!(bitmap == reach(hand, "0-9000", arithmetic).1, "{hand:?}; {arithmetic}");
+        }
+    }
+}
+
+#[test]
 fn six_tiles_agree_with_the_oracle_however_large() {
     let cases: [(&[Tile], _, _); 4] = [
         (&[5, 7, 8, 10, 18, 21], "1000-9999", Numbers::Rational),

@@ -21,7 +21,9 @@ const WIDEST_COLUMN: usize = 72;
 /// Renders a stream of frames of one schema.
 pub(super) struct TextStream {
     format: Format,
-    pending: DataFrame,
+    /// Nothing until a frame is pushed: making an empty one has polars clear 8 MB, which takes longer than most commands.
+    pending: Option<DataFrame>,
+    schema: Schema,
     rows_written: usize,
     widths: Vec<usize>,
 }
@@ -29,12 +31,15 @@ pub(super) struct TextStream {
 impl TextStream {
     pub(super) fn new(format: Format, schema: &Schema) -> Self {
         let widths = schema.iter_names().map(|name| name.width()).collect();
-        Self { format, pending: DataFrame::empty_with_schema(schema), rows_written: 0, widths }
+        Self { format, pending: None, schema: schema.clone(), rows_written: 0, widths }
     }
 
     pub(super) fn push(&mut self, frame: &DataFrame, out: &mut dyn Write) -> Result<(), OutputError> {
-        self.pending.vstack_mut(frame)?;
-        while self.pending.height() > BLOCK_ROWS {
+        match &mut self.pending {
+            Some(pending) => _ = pending.vstack_mut(frame)?,
+            None => self.pending = Some(frame.clone()),
+        }
+        while self.pending.as_ref().is_some_and(|pending| pending.height() > BLOCK_ROWS) {
             self.write_block(out)?;
         }
         Ok(())
@@ -51,8 +56,11 @@ impl TextStream {
     }
 
     fn write_block(&mut self, out: &mut dyn Write) -> Result<(), OutputError> {
-        let (block, rest) = self.pending.split_at(BLOCK_ROWS as i64);
-        self.pending = rest;
+        let mut block = self.pending.take().unwrap_or_else(|| DataFrame::empty_with_schema(&self.schema));
+        if block.height() > BLOCK_ROWS {
+            let (first, rest) = block.split_at(BLOCK_ROWS as i64);
+            (block, self.pending) = (first, Some(rest));
+        }
         let pieces = match self.format {
             Format::Table => self.table(&block)?,
             Format::Csv => self.csv(&block)?,
