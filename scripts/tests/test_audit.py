@@ -239,3 +239,34 @@ def test_each_line_is_answered_before_the_next_is_written(reachmap):
             reply = json.loads(grader.stdout.readline())
             assert reply["correct"] is correct and reply.items() >= row.items()
         assert "wrong: 2" in grader.communicate()[1]
+
+
+def audited(reachmap, tmp_path, name, text, *command):
+    (tmp_path / name).write_text(text)
+    line = [reachmap, *command, "--file", name, "--format", "json"]
+    result = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    return result.returncode, json.loads(result.stdout)
+
+
+def test_a_puzzle_with_a_right_answer_is_solvable(reachmap, tmp_path):
+    status, [row] = audited(reachmap, tmp_path, "n.csv", "nums,target,answer\n3 5,-15,-3*5\n", "check", "--solve")
+    assert (status, row["correct"], row["reached"]) == (0, True, True)
+
+
+def test_json_as_python_writes_it_is_read(reachmap, tmp_path):
+    answer = "\ud83d NaN <answer>3 \u00d7 8</answer>"
+    text = json_lines([{"nums": [3, 8], "target": 24, "answer": answer, "score": float("nan")}])
+    status, [row] = audited(reachmap, tmp_path, "p.jsonl", text, "check")
+    assert (status, row["correct"], row["score"]) == (0, True, None)
+    assert "NaN" in row["answer"]
+
+
+def test_a_title_that_names_the_tiles_is_no_header(reachmap, tmp_path):
+    status, [row] = audited(reachmap, tmp_path, "t.csv", "Numbers, week 3\nnums;target\n3 8;24\n", "solve")
+    assert (status, row["value"]) == (0, 24)
+
+
+@pytest.mark.parametrize("text", ["target,nums,note\n24,[3,8]\n", "target;nums\n24;3,0 8,0\n"])
+def test_a_broken_hand_is_not_read_as_another(reachmap, tmp_path, text):
+    status, [row] = audited(reachmap, tmp_path, "b.csv", text, "solve")
+    assert status == 2 and "is not a hand" in row["error"]

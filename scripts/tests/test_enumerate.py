@@ -132,6 +132,9 @@ def test_a_dry_run_writes_nothing_and_foretells_the_run(reachmap, tmp_path, keep
         [*rules("1-9", 4, "1-1000000"), "--keep", "counts"],
         rules("1-3,1000,2000", 4, "1-1000000000"),
         rules("1-9", 9, "1-500000"),
+        rules("2,3,5,7,11,13,17,19,23", 9, "100000-100100", use="all"),
+        rules("999995-1000000", 6, "1-5000000", use="all"),
+        [*rules("3,7,11,19,23,41,59", 7, "1-100000", use="all"), "--numbers", "rational"],
     ],
 )
 def test_the_memory_that_a_refusal_asks_for_is_enough_and_is_kept_to(reachmap, tmp_path, arguments):
@@ -176,3 +179,32 @@ def test_make_clean_spares_datasets(checkout, tmp_path):
     own_folders = dict.fromkeys(["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"], str(tmp_path / "target"))
     run("make", "clean", cwd=tmp_path, env=os.environ | own_folders)
     assert (tmp_path / "data/runs/mine/manifest.json").exists() and not (tmp_path / ".venv").exists()
+
+
+def test_force_deletes_only_what_reachmap_wrote(reachmap, tmp_path):
+    run(reachmap, "enumerate", *rules("1-7", 3, "1-20"), "--out", tmp_path)
+    run(reachmap, "report", tmp_path)
+    mine = [tmp_path / "tables/sales.parquet", tmp_path / "bitmaps/photo.arrow"]
+    for file in mine:
+        file.write_text("mine")
+    assert "photo.arrow" in run(reachmap, "enumerate", *TINY, "--out", tmp_path, "--force", status=2).stderr
+    mine.pop().unlink()
+    run(reachmap, "enumerate", *TINY, "--out", tmp_path, "--force")
+    assert list((tmp_path / "tables").iterdir()) == mine
+    run(reachmap, "verify", tmp_path)
+
+
+def test_a_report_sweeps_up_after_a_killed_one(reachmap, tmp_path):
+    run(reachmap, "enumerate", *TINY, "--out", tmp_path)
+    (tmp_path / "tables").mkdir()
+    (tmp_path / "tables/.partial-hands.parquet-a1B2c3").touch()
+    run(reachmap, "report", tmp_path)
+    assert not list(tmp_path.glob("tables/.partial-*"))
+
+
+def test_a_table_that_a_study_drops_is_deleted(reachmap, tmp_path):
+    for name in ["first", "second"]:
+        study = 'format = 1\ntitle = "Mine"\n[rules]\npool = "1-4"\nhand = 2\ntargets = "1-9"\n'
+        (tmp_path / "mine.toml").write_text(f'{study}[tables.{name}]\nsql = "SELECT * FROM targets"\n')
+        run(reachmap, "analyze", "mine.toml", cwd=tmp_path)
+    assert {"first", "second"} & {file.stem for file in tmp_path.glob("data/runs/mine/tables/*")} == {"second"}

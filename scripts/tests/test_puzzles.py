@@ -208,3 +208,9 @@ def test_only_force_replaces_another_set_or_an_edited_file(draw, run, tmp_path):
 def test_a_request_that_cannot_hold_names_the_cause(run, flags, cause):
     result = run(f"twenty-four --count 5 {flags}")
     assert result.returncode == 2 and cause in result.stderr
+
+
+@pytest.mark.parametrize("rules", ["--order fixed --targets 2", "--ops sub,mul --targets 8", "--targets -15"])
+def test_a_puzzle_that_a_leading_minus_solves_is_not_unsolvable(run, rules):
+    result = run(f"--pool 3,5 --hand 2 --numbers integer {rules} --count 1 --unsolvable 1")
+    assert (result.returncode, result.stdout) == (2, "")

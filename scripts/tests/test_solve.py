@@ -117,3 +117,11 @@ def test_peak_memory_keeps_to_the_budget(reachmap, arguments, status):
     returned, kibibytes = map(int, subprocess.check_output(command).split())
     assert returned == status
     assert kibibytes * 1024 < 100_000_000
+
+
+def test_the_nearest_value_may_need_a_longer_chain(rows):
+    assert rows("2 --target 17 --ops square", 1)[0]["value"] == 16
+
+
+def test_a_chain_of_terms_has_no_brackets(rows):
+    assert "(" not in rows("8 6 1 3 2 --target 14 --ops add,sub --numbers integer", 0)[0]["expression"]

@@ -1,7 +1,7 @@
 //! CSV, as programs and spreadsheets save it.
 
 use super::AuditError;
-use super::sheet::{LineCounter, Sheet, free_name};
+use super::sheet::{LineCounter, Sheet, free_name, is_same_name};
 use crate::tables::spreadsheet::unescape;
 use csv::{Position, ReaderBuilder, StringRecord};
 use polars::prelude::*;
@@ -85,23 +85,24 @@ fn seek(reader: &mut csv::Reader<Cursor<&str>>, offset: usize) -> csv::Result<()
     reader.seek_raw(SeekFrom::Start(offset as u64), position)
 }
 
-/// The best of the first lines: one that has the key, then one with the most named cells, then the earliest.
+/// The best of the first lines: one that has the key, then a target, then the most named cells, then the earliest.
 fn find_header(text: &str, is_key: impl Fn(&str) -> bool) -> Option<Header> {
     let mut body_offset = 0;
     let mut best = None;
-    let mut best_score = (false, 0);
+    let mut best_score = (false, false, 0);
     for line in text.split_inclusive(['\r', '\n']).take(2 * HEADER_LINES) {
         body_offset += line.len();
         for separator in SEPARATORS {
             let Some(Ok(names)) = reader(line, separator).records().next() else { continue };
             let named = names.iter().filter(|name| name.chars().any(char::is_alphabetic)).count();
-            let score = (names.iter().any(&is_key), named + 1);
+            let has_key = names.iter().any(&is_key);
+            let score = (has_key, has_key && names.iter().any(|name| is_same_name(name, "target")), named + 1);
             if score > best_score {
                 (best, best_score) = (Some(Header { separator, names, body_offset }), score);
             }
         }
-        // A line with the key alone may be a title.
-        if best_score > (true, 2) {
+        // A line with the key but no target may be a title.
+        if best_score.1 {
             break;
         }
     }

@@ -30,6 +30,11 @@ pub(super) struct Findings<'a> {
 }
 
 impl Findings<'_> {
+    /// Whether a solved puzzle can be made. A right answer shows so, even in a notation that the solver does not use.
+    pub fn is_reached(&self) -> Option<bool> {
+        Some(self.solution?.reached || self.verdict().is_some_and(|verdict| verdict.fault.is_none()))
+    }
+
     pub fn verdict(&self) -> Option<&Verdict> {
         self.graded.as_ref().map(|(_, verdict)| verdict)
     }
@@ -105,7 +110,7 @@ impl Audit {
         let is_basic = self.widest().ops.is_basic();
         let may_need_fractions = only_solves && is_basic && self.widest().numbers != Numbers::Rational;
         let outputs = [
-            (self.solves, "reached", Cell::Flag(|row| Some(row.solution?.reached))),
+            (self.solves, "reached", Cell::Flag(|row| row.is_reached())),
             (only_solves, "value", Cell::Number(|row| row.solution?.value)),
             (only_solves, "expression", Cell::Text(|row| Some(row.solution?.expression.as_deref()?.into()))),
             (only_solves && self.rule_sets.len() > 1, "set", Cell::Set(|row| Some(row.solution?.set))),

@@ -5,10 +5,11 @@ use super::sheet::{LineCounter, Sheet, is_same_name};
 use indexmap::IndexMap;
 use polars::prelude::*;
 use rayon::prelude::*;
+use regex::{Captures, Regex};
 use rustc_hash::FxBuildHasher;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
-use std::{borrow::Cow, fmt};
+use std::{borrow::Cow, ffi::CString, fmt, sync::LazyLock};
 
 /// The most distinct keys in a file. Each becomes a column as long as the file.
 pub(super) const MAX_KEYS: usize = 1000;
@@ -73,13 +74,31 @@ pub(super) fn find_in<'a>(text: &'a str, path: &str) -> Option<&'a str> {
 pub(super) fn cell(value: &str) -> Option<Cow<'_, str>> {
     match value.as_bytes() {
         b"null" => None,
-        [b'"', ..] => Some(serde_json::from_str(value).map_or(value.into(), |Text(text)| text)),
+        [b'"', ..] => Some(serde_json::from_str(value).map_or_else(|_| lossy(value), |Text(text)| text)),
         _ => Some(value.into()),
     }
 }
 
+/// A JSON string that holds half of a surrogate pair, as text cut in the middle of an emoji does.
+fn lossy(string: &str) -> Cow<'_, str> {
+    let bytes = serde_json::from_str::<CString>(string);
+    bytes.map_or(string.into(), |bytes| bytes.to_string_lossy().into_owned().into())
+}
+
+/// The text with null for each `NaN` and `Infinity`, which Python writes though JSON has none.
+pub(super) fn without_nans(text: &str) -> Cow<'_, str> {
+    static STRING_OR_NAN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""(?:[^"\\\n]|\\.)*"|NaN|-?Infinity"#).expect("it is valid"));
+    if !text.contains("NaN") && !text.contains("Infinity") {
+        return text.into();
+    }
+    STRING_OR_NAN
+        .replace_all(text, |found: &Captures| if found[0].starts_with('"') { &found[0] } else { "null" }.to_owned())
+}
+
 /// Reads an array of objects, or objects one after another. Every column is JSON text.
 pub(super) fn read(text: &str) -> Result<Sheet, AuditError> {
+    let text = &*without_nans(text);
     let mut sheet = Sheet { is_json: true, ..Sheet::default() };
     let mut builders = IndexMap::<Cow<str>, (usize, StringChunkedBuilder), FxBuildHasher>::default();
     let mut lines = LineCounter::new(text);

@@ -1,7 +1,7 @@
 //! JSON lines, answered one at a time.
 
 use super::findings::{Findings, Output, our_name};
-use super::json::{Object, cell};
+use super::json::{Object, cell, without_nans};
 use super::row::{Columns, Row, quoted};
 use super::sheet::NOT_UTF8;
 use super::{Audit, Solvers, Summary};
@@ -37,6 +37,7 @@ impl<'a> LineAuditor<'a> {
     pub fn answer(&mut self, line: &[u8]) -> Option<String> {
         self.line += 1;
         let (text, is_garbled) = encoding_rs::UTF_8.decode_with_bom_removal(line);
+        let text = without_nans(&text);
         let text = Some(text.trim()).filter(|text| !text.is_empty())?;
         let parsed = if is_garbled { Err(NOT_UTF8.into()) } else { Object::parse(text) };
         let (row, answer) = parsed

@@ -19,6 +19,7 @@ use findings::{Findings, Solution};
 use polars::prelude::*;
 use reachmap_enumerator::check::{Checker, Verdict};
 use reachmap_enumerator::memory::Memory;
+use reachmap_enumerator::operators::Operator;
 use reachmap_enumerator::rules::{Arithmetic, Hand, Numbers, RulesError};
 use reachmap_enumerator::solve::{Ladder, Solver};
 use std::fmt;
@@ -121,6 +122,7 @@ impl Audit {
         let may_need_fractions = widest.numbers != Numbers::Rational && widest.ops.is_basic();
         let memory = Memory::from_bytes(self.memory.bytes() / (threads << usize::from(may_need_fractions)) as u64);
         Solvers {
+            has_leading_minus: self.grades && self.has_leading_minus && widest.ops.contains(Operator::Sub),
             ladder: Ladder::new(self.rule_sets.iter().map(|&(_, arithmetic)| arithmetic), memory),
             with_fractions: may_need_fractions
                 .then(|| Solver::new(Arithmetic { numbers: Numbers::Rational, ..widest }, memory)),
@@ -139,6 +141,7 @@ impl fmt::Display for Audit {
 }
 
 struct Solvers {
+    has_leading_minus: bool,
     ladder: Ladder,
     with_fractions: Option<Solver>,
 }
@@ -146,11 +149,16 @@ struct Solvers {
 impl Solvers {
     fn solve(&mut self, hand: &Hand, target: i64) -> Result<Solution, String> {
         let (set, answer) = self.ladder.answer(hand, target).map_err(|error| error.to_string())?;
+        // In free order, a hand that makes a negative number makes its size too, so only the reverse needs a look.
+        let by_minus = !answer.reached
+            && self.has_leading_minus
+            && target < 0
+            && self.ladder.answer(hand, -target).is_ok_and(|(_, answer)| answer.reached);
         let needs_fractions = !answer.reached
             && self.with_fractions.as_mut().is_some_and(|solver| matches!(solver.solve(hand, target), Ok(Some(_))));
         Ok(Solution {
             set,
-            reached: answer.reached,
+            reached: answer.reached || by_minus,
             value: answer.value,
             expression: answer.expression.map(|expression| expression.to_string().into()),
             limit: answer.limit.map(|limit| limit.to_string().into()),

@@ -139,7 +139,12 @@ fn read_hand(cell: &str) -> Result<Hand, String> {
     // The `000` of `1,000` is no tile.
     let tile = |word: &str| read_whole(word).filter(|_| !matches!(word.as_bytes(), [b'0', _, _] if word != "0.0"));
     let tiles: Option<Vec<_>> = cell.split(is_between).filter(|word| !word.is_empty()).map(tile).collect();
+    // A list that an unquoted comma cut short, or `3,0 8,0` with decimal commas, would read as another hand.
+    let is_cut = cell.matches(['[', '(', '{']).count() != cell.matches([']', ')', '}']).count();
+    let has_decimal_commas = cell.split_whitespace().nth(1).is_some()
+        && cell.split_whitespace().all(|word| word.trim_end_matches([']', ')', ';']).ends_with(",0"));
     let tiles = tiles
+        .filter(|_| !is_cut && !has_decimal_commas)
         .ok_or_else(|| format!("{} is not a hand; write whole numbers, such as 3 7 25 or [3, 7, 25]", quoted(cell)))?;
     Hand::new(tiles).map_err(|error| format!("{} is not a hand: {}", quoted(cell), error.problem))
 }

@@ -54,7 +54,7 @@ impl Summary {
         self.rows += 1;
         self.duplicates += usize::from(row.is_duplicate == Some(true));
         match row.solution {
-            Some(solution) if solution.reached => self.solvable += 1,
+            Some(_) if row.is_reached() == Some(true) => self.solvable += 1,
             Some(solution) => self.unsolvable.add(solution.needs_fractions),
             None => {}
         }

@@ -6,6 +6,7 @@ use rand::prelude::*;
 use reachmap_enumerator::check::Checker;
 use reachmap_enumerator::exact::Reacher;
 use reachmap_enumerator::memory::Memory;
+use reachmap_enumerator::operators::Operator;
 use reachmap_enumerator::rules::{Arithmetic, Numbers, Order, Rules, TargetRange, Tile};
 use reachmap_enumerator::solve::Solver;
 
@@ -22,36 +23,59 @@ pub(super) struct Maker<'a> {
     rules: &'a Rules,
     kind: Kind,
     seed: Seed,
-    /// The targets that `bitmap` covers.
-    covered: TargetRange,
+    targets: Reach,
+    /// The targets' negatives, where a leading minus could make one of a target that is otherwise out of reach.
+    negatives: Option<Reach>,
+    solver: Solver,
+}
+
+/// What one hand after another reaches of a range.
+struct Reach {
+    range: TargetRange,
     bitmap: Vec<u8>,
     reacher: Reacher,
-    solver: Solver,
+}
+
+impl Reach {
+    fn new(range: TargetRange, arithmetic: Arithmetic, memory: Memory) -> Self {
+        Self { range, bitmap: vec![0; range.bitmap_bytes()], reacher: Reacher::new(arithmetic, range, memory) }
+    }
+
+    fn holds(&self, target: i64) -> bool {
+        self.range.is_reached(&self.bitmap, target)
+    }
 }
 
 impl<'a> Maker<'a> {
     pub fn new(rules: &'a Rules, kind: Kind, seed: Seed, memory: Memory) -> Self {
         let (targets, arithmetic) = (rules.targets(), *rules.arithmetic());
-        let (covered, reaching) = match kind {
-            Kind::Solvable => (targets, arithmetic),
-            Kind::Unsolvable => {
-                let mirrored = TargetRange::new(targets.low(), targets.high().max(-targets.low()));
-                (mirrored.unwrap_or(targets), Arithmetic { numbers: Numbers::Rational, max_value: None, ..arithmetic })
-            }
+        let has_minus = kind == Kind::Unsolvable && arithmetic.ops.contains(Operator::Sub);
+        // With minus signs anywhere, `a - -b` adds, and an expression is one without them or its negative.
+        let ops = if has_minus { arithmetic.ops.with(Operator::Add) } else { arithmetic.ops };
+        let reaching = match kind {
+            Kind::Solvable => arithmetic,
+            Kind::Unsolvable => Arithmetic { numbers: Numbers::Rational, max_value: None, ops, ..arithmetic },
         };
-        let memory = Memory::from_bytes(memory.bytes() / 2);
-        let (reacher, solver) = (Reacher::new(reaching, covered, memory), Solver::new(arithmetic, memory));
-        Self { rules, kind, seed, covered, bitmap: vec![0; covered.bitmap_bytes()], reacher, solver }
+        // In free order, a hand that makes a negative number makes its size too.
+        let needs_negatives = has_minus && (arithmetic.order == Order::Fixed || targets.low() < 0);
+        let memory = Memory::from_bytes(memory.bytes() / (2 + u64::from(needs_negatives)));
+        let negatives = needs_negatives.then(|| Reach::new(targets.negated(), reaching, memory));
+        let (targets, solver) = (Reach::new(targets, reaching, memory), Solver::new(arithmetic, memory));
+        Self { rules, kind, seed, targets, negatives, solver }
     }
 
     /// The puzzle for a hand that has been dealt `visit` times before, and whether the hand has more after it.
     ///
     /// Each hand gives its targets in a random order of its own, so none comes twice.
     pub fn make(&mut self, hand: &[Tile], visit: usize) -> Result<(Option<Puzzle>, bool), PuzzleError> {
-        self.reacher.reach(hand, &mut self.bitmap)?;
-        let (covered, bitmap) = (self.covered, &self.bitmap);
-        let is_open = |&target: &i64| !covered.is_reached(bitmap, target) && !covered.is_reached(bitmap, target.abs());
-        let reached = || covered.reached(bitmap);
+        for reach in self.negatives.iter_mut().chain([&mut self.targets]) {
+            reach.reacher.reach(hand, &mut reach.bitmap)?;
+        }
+        let (Reach { range, bitmap, .. }, negatives) = (&self.targets, &self.negatives);
+        let is_open = |&target: &i64| {
+            !self.targets.holds(target) && !negatives.as_ref().is_some_and(|reach| reach.holds(-target))
+        };
+        let reached = || range.reached(bitmap);
         let missed = || self.rules.targets().iter().filter(is_open);
         let count = match self.kind {
             Kind::Solvable => bitmap.iter().map(|byte| byte.count_ones() as usize).sum(),

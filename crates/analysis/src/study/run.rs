@@ -7,10 +7,11 @@ use crate::tables;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use polars::prelude::*;
-use reachmap_enumerator::dataset::{Dataset, Job, Progress};
+use reachmap_enumerator::dataset::{Dataset, Job, Progress, write_atomically};
 use reachmap_enumerator::memory::Memory;
 use reachmap_enumerator::rules::Numbers;
 use std::path::Path;
+use std::{fs, io};
 
 /// Tables by name, in the order in which they were computed.
 pub type Tables = IndexMap<String, DataFrame>;
@@ -43,6 +44,20 @@ pub struct Results {
     pub overview: Option<Overview>,
 }
 
+/// Lists the study's tables in their folder, and deletes those that an earlier list had and this one lacks.
+fn record_tables(folder: &Path, tables: &Tables) -> io::Result<()> {
+    let (record, names) =
+        (folder.join("study-tables.txt"), String::from_iter(tables.keys().map(|name| format!("{name}\n"))));
+    let earlier = fs::read_to_string(&record).unwrap_or_default();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_dropped = |name: &str| !tables.contains_key(name) && entry.file_name() == *format!("{name}.parquet");
+        if earlier.lines().any(is_dropped) {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    if earlier == names { Ok(()) } else { write_atomically(record, names) }
+}
+
 impl Study {
     /// Makes or reuses the datasets, and computes and saves the tables.
     pub fn run(&self, options: RunOptions) -> Result<Results, StudyError> {
@@ -68,8 +83,10 @@ impl Study {
             tables.insert(name.clone(), frame);
         }
         self.check_table_names(&tables.keys().collect_vec())?;
+        let folder = self.dir(options.root).join("tables");
+        record_tables(&folder, &tables).map_err(|error| self.failure("folder", "tables")(error.into()))?;
         for (name, frame) in &tables {
-            let path = self.dir(options.root).join("tables").join(format!("{name}.parquet"));
+            let path = folder.join(format!("{name}.parquet"));
             let saved = tables::parquet::save(&path, frame, &self.rules_of(self.tables.get(name), &rules));
             saved.map_err(|error| self.failure("table", name)(error.into()))?;
         }

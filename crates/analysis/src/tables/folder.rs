@@ -31,6 +31,11 @@ pub struct TableFault {
 
 /// Writes the tables that the dataset has and its folder lacks, or holds stale or damaged.
 pub fn write(dataset: &Dataset) -> Result<(), TableError> {
+    // One writer at a time, so that an unfinished table is known to be a killed one's.
+    let lock = fs::File::open(dataset.dir()).and_then(|dir| dir.lock().map(|()| dir));
+    if lock.is_ok() && folder(dataset).is_dir() {
+        Table::ALL.into_iter().try_for_each(|table| AtomicFile::sweep(&path_of(dataset, table)))?;
+    }
     let old = Record::read(dataset);
     let mut new = Record { dataset: dataset.fingerprint().to_owned(), files: BTreeMap::new() };
     for table in Table::ALL {

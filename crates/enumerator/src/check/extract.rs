@@ -3,7 +3,7 @@
 /// The last `<answer>` element, or else the whole text; then its last `\boxed{}`; without the marks around it.
 pub(super) fn answer(text: &str) -> &str {
     let text = tagged(text).unwrap_or(text);
-    let mut text = boxed(text).unwrap_or(text);
+    let mut text = without_fence(boxed(text).unwrap_or(text));
     loop {
         let bare = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '`' | '"' | '“' | '”'));
         let bare = bare.strip_prefix("**").and_then(|rest| rest.strip_suffix("**")).unwrap_or(bare);
@@ -14,6 +14,12 @@ pub(super) fn answer(text: &str) -> &str {
         }
         text = bare;
     }
+}
+
+/// A block of code without the line that opens it and may name its language.
+fn without_fence(text: &str) -> &str {
+    let opened = text.trim_start().strip_prefix("```").and_then(|rest| rest.split_once('\n'));
+    opened.filter(|(language, _)| language.trim().chars().all(char::is_alphabetic)).map_or(text, |(_, code)| code)
 }
 
 fn tagged(text: &str) -> Option<&str> {
@@ -48,16 +54,21 @@ pub(super) fn without_label(line: &str, is_dashed_list: bool) -> &str {
     if after_number.len() < line.len() {
         after_number.strip_prefix(". ").or_else(|| after_number.strip_prefix(") ")).unwrap_or(line)
     } else {
-        let after_dash = || line.strip_prefix("- ").filter(|_| is_dashed_list);
+        let after_dash = || without_bullet(line).filter(|_| is_dashed_list);
         line.strip_prefix('•').or_else(after_dash).or_else(after_words).unwrap_or(line)
     }
 }
 
-/// Whether a text has several lines, and each starts with a dash that is a bullet and no minus.
+fn without_bullet(line: &str) -> Option<&str> {
+    line.strip_prefix("- ").or_else(|| line.strip_prefix("* "))
+}
+
+/// Whether a text has several lines that start with a dash or a star, which is a bullet and no operator, since all its
+/// other lines are labelled or blank.
 pub(super) fn is_dashed_list(text: &str) -> bool {
-    text.starts_with("- ")
-        && text.contains('\n')
-        && text.lines().all(|line| line.trim().is_empty() || line.trim_start().starts_with("- "))
+    let unlabelled =
+        || text.lines().map(str::trim).filter(|&line| !line.is_empty() && without_label(line, false) == line);
+    unlabelled().nth(1).is_some() && unlabelled().all(|line| without_bullet(line).is_some())
 }
 
 /// The text with `1,000` read as one number, if it has such a comma.

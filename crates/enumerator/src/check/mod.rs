@@ -78,10 +78,15 @@ impl Checker {
                 Verdict::wrong(Reason::Unreadable, format!("there are over {MAX_STEPS} steps"))
             }
             // Steps that have reached the target may be followed by the whole expression.
-            [.., reaching, _] if reaching.stated.last() == Some(&Some(target.into())) => better(
-                self.check_steps(hand, target, &steps),
-                self.check_steps(hand, target, &steps[steps.len() - 1..]),
-            ),
+            [earlier @ .., reaching, _]
+                if reaching.stated.last() == Some(&Some(target.into()))
+                    || self.check_steps(hand, target, &steps[..=earlier.len()]).fault.is_none() =>
+            {
+                better(
+                    self.check_steps(hand, target, &steps),
+                    self.check_steps(hand, target, &steps[steps.len() - 1..]),
+                )
+            }
             _ => self.check_steps(hand, target, &steps),
         }
     }

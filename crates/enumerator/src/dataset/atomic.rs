@@ -29,13 +29,20 @@ impl AtomicFile {
     pub fn create(path: impl Into<PathBuf>) -> io::Result<Self> {
         let path = path.into();
         let folder = folder_of(&path);
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let prefix = format!("{PARTIAL_PREFIX}{name:.32}-");
+        let prefix = partial_prefix(&path);
         let open = |partial: &Path| File::create_new(partial);
         let partial = fs::create_dir_all(folder)
             .and_then(|()| tempfile::Builder::new().prefix(&prefix).make_in(folder, open))
             .map_err(cannot_write(&path))?;
         Ok(Self { partial, path })
+    }
+
+    /// Deletes what killed writers of `path` left behind. The caller must know that none is still writing.
+    pub fn sweep(path: &Path) -> io::Result<()> {
+        let (prefix, entries) = (partial_prefix(path), fs::read_dir(folder_of(path))?.flatten());
+        entries
+            .filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix))
+            .try_for_each(|entry| fs::remove_file(entry.path()))
     }
 
     /// The file being written.
@@ -77,6 +84,10 @@ pub fn write_atomically(path: impl Into<PathBuf>, bytes: impl AsRef<[u8]>) -> io
     let mut file = AtomicFile::create(path)?;
     file.write_all(bytes.as_ref())?;
     file.commit()
+}
+
+fn partial_prefix(path: &Path) -> String {
+    format!("{PARTIAL_PREFIX}{:.32}-", path.file_name().unwrap_or_default().to_string_lossy())
 }
 
 fn folder_of(path: &Path) -> &Path {

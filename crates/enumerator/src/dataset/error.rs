@@ -71,6 +71,10 @@ pub enum DatasetError {
     Busy { dir: PathBuf },
     #[error("{dir} holds another dataset ({theirs}) than the first folder ({ours}); merge the shards of one run")]
     Unrelated { dir: PathBuf, theirs: String, ours: String },
+    #[error(
+        "{path} is not reachmap's, and would be read as one of the dataset's files; move it, or choose another --out"
+    )]
+    Foreign { path: PathBuf },
     #[error("this job needs about {needed} of memory, more than the {budget} allowed; pass {advice}")]
     Memory { needed: Memory, budget: Memory, advice: String },
     #[error("this job needs about {} of disk, but {dir} has {} free; {advice}", needed.display().si(), free.display().si())]

@@ -6,6 +6,7 @@ use super::manifest::Header;
 use super::tally::TALLY_BYTES_PER_TARGET;
 use super::{DatasetError, Job, Keep, Totals, part};
 use crate::enumerate::{Batch, EnumerateError};
+use crate::exact::LimitError;
 use crate::memory::Memory;
 use bytesize::ByteSize;
 use std::path::Path;
@@ -56,7 +57,8 @@ impl Job {
         let hands = layout.hands_in(layout.parts_for(&files));
         let kernel_memory = self.kernel_memory(&layout)?;
         let kernel_peak = layout.plan.peak_memory(kernel_memory)?;
-        let (kernel_time, sample) = layout.plan.sample(kernel_memory)?;
+        let (kernel_time, sample) =
+            layout.plan.sample(kernel_memory).map_err(|error| self.in_whole_budget(error.into()))?;
         let row = RowCost::measure(&layout.header, sample)?;
         let seconds_each = kernel_time.as_secs_f64() / layout.plan.hands() as f64 + row.seconds;
         let threads = rayon::current_num_threads().min(std::thread::available_parallelism().map_or(1, usize::from));
@@ -99,6 +101,21 @@ impl Job {
         Err(DatasetError::Memory { needed, budget: self.memory, advice: format!("--memory {needed}, or {otherwise}") })
     }
 
+    /// Restates a lack of memory that no forecast saw, since the enumerator knows only its own share of the budget.
+    pub(super) fn in_whole_budget(&self, error: DatasetError) -> DatasetError {
+        let DatasetError::Enumerate(EnumerateError::Memory { .. } | EnumerateError::Limit(LimitError::Memory(_))) =
+            error
+        else {
+            return error;
+        };
+        let needed = Memory::from_bytes(self.memory.bytes().saturating_mul(2));
+        DatasetError::Memory {
+            needed,
+            budget: self.memory,
+            advice: format!("--memory {needed}, or use fewer tiles or operators"),
+        }
+    }
+
     /// Refuses `files` if they will not fit. A sample is computed only if they might not fit uncompressed.
     pub(super) fn check_disk(
         &self,
@@ -119,7 +136,8 @@ impl Job {
         if disk_bytes(layout, files, plain_row as f64) <= free {
             return Ok(());
         }
-        let (_, sample) = layout.plan.sample(self.kernel_memory(layout)?)?;
+        let (_, sample) =
+            layout.plan.sample(self.kernel_memory(layout)?).map_err(|error| self.in_whole_budget(error.into()))?;
         let needed = disk_bytes(layout, files, RowCost::measure(&layout.header, sample.clone())?.bytes);
         if needed <= free {
             return Ok(());

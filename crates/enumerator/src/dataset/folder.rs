@@ -9,6 +9,7 @@ use super::error::cannot_write;
 use super::manifest::{Entry, Header, MANIFEST, Manifest, PARTS_FOLDER, SUMMARIES_FOLDER};
 use super::{AtomicFile, Damage, DatasetError, sealed, write_atomically};
 use rayon::prelude::*;
+use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
@@ -18,6 +19,9 @@ const LOCK: &str = ".lock";
 
 /// Where the analysis of a dataset is saved. It is out of date once the dataset is replaced.
 const TABLES_FOLDER: &str = "tables";
+
+/// The record, in that folder, of the tables that were made from the dataset: its `files` are keyed by their names.
+const TABLES_RECORD: &str = "checksums.json";
 
 /// What a folder may hold and still count as empty. A study keeps its further rule sets in `sets`.
 const HARMLESS: [&str; 4] = [LOCK, "sets", "lost+found", ".DS_Store"];
@@ -48,6 +52,27 @@ pub(super) fn arrow_files(dir: &Path) -> BTreeSet<String> {
         .filter(|(_, name)| name.ends_with(".arrow") && !name.starts_with('.'))
         .map(|(folder, name)| format!("{folder}/{name}"))
         .collect()
+}
+
+/// The tables that were made from the folder's dataset, and then their record.
+fn recorded_tables(dir: &Path) -> impl Iterator<Item = PathBuf> {
+    let folder = dir.join(TABLES_FOLDER);
+    let record =
+        fs::read(folder.join(TABLES_RECORD)).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
+    let files =
+        record.as_ref().filter(|record| record["dataset"].is_string()).and_then(|record| record["files"].as_object());
+    let mut names: Vec<_> =
+        names_in(&folder).into_iter().filter(|name| files.is_some_and(|files| files.contains_key(name))).collect();
+    names.extend(files.map(|_| TABLES_RECORD.to_owned()));
+    names.into_iter().map(move |name| folder.join(name))
+}
+
+/// Whether an Arrow file is named as a dataset's are, or holds a dataset's rows under another name.
+fn is_of_a_dataset(dir: &Path, name: &str) -> bool {
+    let stem = name.trim_end_matches(".arrow").trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_numbered =
+        [format!("{PARTS_FOLDER}/part-"), format!("{SUMMARIES_FOLDER}/summary-")].iter().any(|ours| ours == stem);
+    is_numbered || sealed::inspect(&dir.join(name)).is_ok()
 }
 
 /// A folder's Arrow files, set against those that its dataset should have.
@@ -103,6 +128,9 @@ pub(super) enum Takeover {
 impl Takeover {
     /// Looks, and changes nothing. Whatever would lose data is refused without `force`.
     pub fn plan(dir: &Path, header: &Header, force: bool) -> Result<Self, DatasetError> {
+        if let Some(name) = arrow_files(dir).into_iter().find(|name| !is_of_a_dataset(dir, name)) {
+            return Err(DatasetError::Foreign { path: dir.join(name) });
+        }
         let forced =
             |takeover, what| if force { Ok(takeover) } else { Err(DatasetError::Occupied { dir: dir.into(), what }) };
         match identify(dir) {
@@ -179,7 +207,7 @@ impl<'a> Claim<'a> {
             Takeover::Resume => Ok(()),
             Takeover::DeleteStrays => remove_named(Listing::new(self.dir, self.header).strays),
             Takeover::Replace => {
-                remove(paths_in(self.dir.join(TABLES_FOLDER), |name| name.ends_with(".parquet")))?;
+                remove(recorded_tables(self.dir))?;
                 remove_named(arrow_files(self.dir))?;
                 // This mark needs no sync: if a power cut takes it, the parts say whose folder it is.
                 let mut file = AtomicFile::create(self.dir.join(MANIFEST))?;

@@ -55,7 +55,8 @@ impl Job {
         Self { rules, keep: Keep::default(), shard: Shard::default(), memory: Memory::default(), force: false }
     }
 
-    /// Computes the files that `dir` lacks or holds damaged, and keeps the rest. A refusal changes nothing.
+    /// Computes the files that `dir` lacks or holds damaged, and keeps the rest. What is refused at the
+    /// start changes nothing; a hand that outgrows the memory later leaves a dataset that the next run resumes.
     pub fn run(&self, dir: &Path, progress: &(dyn Fn(Progress) + Sync)) -> Result<Outcome, DatasetError> {
         let layout = Layout::new(&self.rules, self.keep)?;
         let header = &layout.header;
@@ -79,7 +80,10 @@ impl Job {
         let parts = layout.parts_for(&files);
         entries.extend(Committer::scope(|committer| {
             let writer = Writer::new(&layout, dir, &files, committer, progress);
-            layout.plan.run(&parts, kernel_memory, |part| writer.open(part))?;
+            layout
+                .plan
+                .run(&parts, kernel_memory, |part| writer.open(part))
+                .map_err(|error| self.in_whole_budget(error))?;
             Ok::<_, DatasetError>(writer.into_entries())
         })?);
         Ok(outcome(header.totals(entries.values()), claim.finish(entries)?))

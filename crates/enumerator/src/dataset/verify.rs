@@ -3,6 +3,7 @@
 use super::folder::{Listing, identify};
 use super::manifest::{Header, Manifest, SUMMARIES_FOLDER};
 use super::{Damage, Dataset, DatasetError, Keep, ScoredHand, sealed};
+use crate::enumerate::Batch;
 use crate::operators::Operator;
 use crate::oracle;
 use crate::rules::{Numbers, Rules, Tile};
@@ -78,6 +79,9 @@ fn affordable_sample(rules: &Rules) -> usize {
     }
 }
 
+/// The most bytes of sampled bitmaps that wait to be recomputed together.
+const WAITING_BYTES: usize = 1 << 24;
+
 /// For each hand recomputed, the damage that it shows.
 type Findings = Vec<Option<Damage>>;
 
@@ -90,7 +94,11 @@ fn recompute_rows(
     let rules = dataset.rules();
     let hands = dataset.totals().hands as usize;
     let mut drawn = index::sample(random, hands, sample.min(hands)).into_iter().sorted().peekable();
-    let (mut rows, mut start) = (Vec::new(), 0);
+    let (mut rows, mut findings, mut start) = (Vec::<(usize, Batch)>::new(), Findings::new(), 0);
+    let recompute = |(part, row): (usize, Batch)| {
+        let problem = disagreement(rules, &row.tiles, row.counts[0], &row.bitmaps)?;
+        Some(Damage::new(&dataset.dir().join(header.name(part)), problem))
+    };
     for part in 0..dataset.parts() {
         let end = start + dataset.hands_in(part) as usize;
         if drawn.peek().is_some_and(|&row| row < end) {
@@ -99,15 +107,15 @@ fn recompute_rows(
                 let within = drawn.peeking_take_while(|&row| row < start + batch.counts.len());
                 rows.extend(within.map(|row| (part, super::part::row(&batch, row - start))));
                 start += batch.counts.len();
+                if rows.len() * rules.targets().bitmap_bytes() > WAITING_BYTES {
+                    findings.par_extend(rows.par_drain(..).map(recompute));
+                }
             }
         }
         start = end;
     }
-    let findings = rows.par_iter().map(|(part, row)| {
-        let problem = disagreement(rules, &row.tiles, row.counts[0], &row.bitmaps)?;
-        Some(Damage::new(&dataset.dir().join(header.name(*part)), problem))
-    });
-    Ok(findings.collect())
+    findings.par_extend(rows.into_par_iter().map(recompute));
+    Ok(findings)
 }
 
 fn recompute_extremes(dataset: &Dataset, sample: usize, random: &mut ChaCha8Rng) -> Result<Findings, DatasetError> {

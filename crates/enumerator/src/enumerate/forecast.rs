@@ -25,6 +25,9 @@ const SAMPLE_TIME: Duration = Duration::from_millis(40);
 /// one hand's rows.
 const EXACT_MEMORY: [u64; 3] = [64 << 20, 10 << 10, 1500 << 20];
 
+/// A suggested budget is three times a small hand's estimate, and adds no more than twice this to a large one's.
+const SPARE_MEMORY: u64 = 1 << 30;
+
 impl Plan {
     /// The expected peak memory of [`Plan::run`] on the current rayon pool, or the refusal that it would give.
     pub fn peak_memory(&self, budget: Memory) -> Result<Memory, EnumerateError> {
@@ -56,10 +59,14 @@ impl Plan {
         Ok((Duration::from_secs_f64(seconds / places as f64 * self.hands() as f64), rows))
     }
 
-    /// The error for a budget that is too small. A budget that seemed enough is doubled.
+    /// The error for a budget that is too small. It names one with room to spare, since a hand's values are only
+    /// estimated; a budget that seemed enough is doubled.
     pub(super) fn refusal(&self, budget: Memory) -> EnumerateError {
+        let (hand, is_exact) = self.heaviest_hand();
+        let spare = if is_exact { EXACT_MEMORY[0] } else { hand.min(SPARE_MEMORY).saturating_mul(2) };
         let least = self.batch_memory().saturating_add(self.least_room());
-        let needed = if least > budget.bytes() { least } else { budget.bytes().saturating_mul(2) };
+        let needed =
+            if least > budget.bytes() { least.saturating_add(spare) } else { budget.bytes().saturating_mul(2) };
         EnumerateError::Memory { needed: Memory::from_bytes(needed), budget }
     }
 
@@ -70,15 +77,23 @@ impl Plan {
 
     /// The least room in which the heaviest part can be done, at once or a hand at a time.
     fn least_room(&self) -> u64 {
+        let gathers = kernel::suffices(self.rules()) && self.largest_part() > 1;
+        self.heaviest_hand().0.saturating_add(if gathers { self.gathering_memory(self.largest_part()) } else { 0 })
+    }
+
+    /// The memory that the kernel must have for the heaviest hand, and whether that hand needs the exact store.
+    fn heaviest_hand(&self) -> (u64, bool) {
         let rules = self.rules();
-        if !kernel::suffices(rules) {
-            return 0;
-        }
-        let largest_part = self.largest_part();
         let heaviest = self.roots.iter().rev().take(PLACES as usize).map(|root| root.region.largest_hand(self.pool()));
         let alone = heaviest.filter_map(|hand| one_hand(&hand, rules.targets(), rules.arithmetic()).ok());
-        let hand = alone.map(|rules| kernel_memory(&rules, &Region::whole(&rules))).max().unwrap_or(0);
-        hand.saturating_add(if largest_part > 1 { self.gathering_memory(largest_part) } else { 0 })
+        let memory = |rules: Rules| {
+            Kernel::new(&rules, &Region::whole(&rules))
+                .filter(|_| kernel::suffices(&rules))
+                .map(|kernel| kernel.memory())
+        };
+        alone
+            .map(memory)
+            .fold((0, false), |(most, is_exact), memory| (most.max(memory.unwrap_or(0)), is_exact || memory.is_none()))
     }
 
     /// The nodes that hold the hand with this place in the order of parts, from a root down to a part.

@@ -53,6 +53,11 @@ impl TargetRange {
         self.high
     }
 
+    /// The negatives of the targets.
+    pub fn negated(self) -> Self {
+        Self { low: -self.high, high: -self.low }
+    }
+
     /// The number of targets.
     pub fn width(self) -> usize {
         self.high.abs_diff(self.low) as usize + 1

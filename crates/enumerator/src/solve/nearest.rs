@@ -28,7 +28,9 @@ impl Solver {
         if miss.reached {
             return Ok(miss);
         }
-        Ok(match self.nearest(target) {
+        let (nearest, is_sure) = self.nearest_in_any_chain(target, miss.limit.is_none());
+        let miss = Answer { limit: miss.limit.or((!is_sure).then_some(Limit::Nearest)), ..miss };
+        Ok(match nearest {
             Some(Some(value)) => {
                 let Answer { value, expression, .. } = self.seek(hand, value)?;
                 Answer { value, expression, ..miss }
@@ -53,10 +55,30 @@ impl Solver {
         Ok(Answer { value, expression, ..if is_nearest { miss } else { unsure } })
     }
 
+    /// The nearest value, in ever longer unary chains if it `deepens`, and whether no longer one could come nearer.
+    fn nearest_in_any_chain(&mut self, target: i64, deepens: bool) -> (Option<Option<i64>>, bool) {
+        let (first, end) = (self.first_chain(), self.work + self.patience.turn * TURNS);
+        let mut nearest = self.nearest(target, first);
+        if first == 0 || !deepens || nearest.is_none() {
+            return (nearest, true);
+        }
+        for chain in first..self.longest_chain {
+            if matches!(self.with_store(self.widest(target < 0, chain), 0, |store| Ok(store.is_clipped)), Ok(false)) {
+                return (nearest, true);
+            }
+            self.integers = [None, None];
+            let deeper = (self.work < end).then(|| self.nearest(target, chain + 1)).flatten();
+            self.integers = [None, None];
+            let Some(deeper) = deeper else { break };
+            nearest = Some(deeper);
+        }
+        (nearest, false)
+    }
+
     /// `None` at a limit, and `Some(None)` for a hand that makes no integer of 64 bits.
-    fn nearest(&mut self, target: i64) -> Option<Option<i64>> {
+    fn nearest(&mut self, target: i64, chain: u32) -> Option<Option<i64>> {
         let signed = target < 0;
-        let (scope, work) = (self.widest(signed, self.first_chain()), self.patience.turn * TURNS);
+        let (scope, work) = (self.widest(signed, chain), self.patience.turn * TURNS);
         let sizes = self.sizes();
         let subs = |store: &Store| sizes.clone().rev().flat_map(|size| store.sub_hands(size)).collect::<Vec<_>>();
         let walk = |solver: &mut Self, distances: RangeInclusive<u64>| {

@@ -46,6 +46,6 @@ fn regroup(expression: &mut Expression, arithmetic: &Arithmetic) {
         _ => return,
     };
     if regrouped.value(Domain::of(arithmetic)).is_ok() {
-        *expression = regrouped;
+        *expression = tidy(regrouped, arithmetic);
     }
 }

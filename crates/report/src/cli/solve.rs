@@ -117,7 +117,8 @@ fn print_answers(args: &Args, hand: &Hand, targets: TargetRange, audit: &Audit) 
     let sets = &audit.rule_sets;
     let mut printer = args.output.open(&Origin::new(audit))?;
     let mut ladder = Ladder::new(sets.iter().map(|set| set.1), audit.memory);
-    let (mut rows, mut misses, mut cut_lists, mut is_first_batch) = (Vec::new(), 0, 0, true);
+    let (mut rows, mut misses, mut is_first_batch) = (Vec::new(), 0, true);
+    let (mut met_limit, mut ran_late) = (false, false);
     for target in targets.iter() {
         if rows.len() >= BATCH_ROWS {
             printer.push(&frame(&std::mem::take(&mut rows), args, sets.len() > 1, Remarks::Always)?)?;
@@ -127,7 +128,9 @@ fn print_answers(args: &Args, hand: &Hand, targets: TargetRange, audit: &Audit) 
         let set = &sets[rung];
         if answer.reached && args.all {
             let solutions = ladder.solver(rung).all(hand, target, args.limit.get())?;
-            cut_lists += usize::from(!solutions.complete);
+            let is_full = solutions.expressions.len() >= args.limit.get();
+            met_limit |= !solutions.complete && is_full;
+            ran_late |= !solutions.complete && !is_full;
             let answers = solutions
                 .expressions
                 .into_iter()
@@ -156,11 +159,11 @@ fn print_answers(args: &Args, hand: &Hand, targets: TargetRange, audit: &Audit) 
             "hints were sought for the first {HINTS} of {misses} misses; give --target for another"
         ));
     }
-    if cut_lists > 0 {
-        print::note(format_args!(
-            "there may be more solutions: the list stopped at --limit {}, or at the search's own limit",
-            args.limit
-        ));
+    if met_limit {
+        print::note(format_args!("there may be more solutions: the list stopped at --limit {}", args.limit));
+    }
+    if ran_late {
+        print::note("there may be more solutions: the search stopped at its limit on work or on unary chains");
     }
     Ok((misses == 0).into())
 }

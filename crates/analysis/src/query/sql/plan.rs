@@ -1,6 +1,6 @@
 //! Turns a plan over placeholders into a plan over a dataset, and runs it.
 
-use super::feed::{engine_error, feed};
+use super::feed::{engine_error, feed, map};
 use super::{pairs, reaches};
 use crate::tables::{Table, pairs_schema};
 use itertools::Itertools;
@@ -76,9 +76,32 @@ pub(super) fn run(
         if let Some(stream) = stream_for(&mut plan, node)? {
             plan.lp_arena.swap(node, stream);
         }
+        thin_before_top_rows(&mut plan, node);
     }
 
     drain(&plan, plan.lp_top, take)
+}
+
+/// Under `ORDER BY` columns with a `LIMIT`, keeps only each morsel's own first rows: the engine holds on to morsels whole.
+fn thin_before_top_rows(plan: &mut IRPlan, node: Node) {
+    let IR::Sort { input, by_column, slice: Some((offset @ 0.., len, _)), sort_options } = plan.lp_arena.get(node)
+    else {
+        return;
+    };
+    let name = |key: &ExprIR| match plan.expr_arena.get(key.node()) {
+        AExpr::Column(name) => Some(name.clone()),
+        _ => None,
+    };
+    let Some(names) = by_column.iter().map(name).collect::<Option<Vec<_>>>() else { return };
+    let (input, rows, options) = (*input, len.saturating_add(*offset as usize), sort_options.clone());
+    let schema = plan.lp_arena.get(input).schema(&plan.lp_arena).into_owned();
+    let thinned = map(plan, input, schema, move |morsel| match morsel.height() > rows {
+        true => morsel.sort_impl(morsel.select(names.clone())?.into_columns(), options.clone(), Some((0, rows))),
+        false => Ok(morsel),
+    });
+    if let IR::Sort { input, .. } = plan.lp_arena.get_mut(node) {
+        *input = thinned;
+    }
 }
 
 fn optimise(frame: LazyFrame) -> PolarsResult<IRPlan> {
