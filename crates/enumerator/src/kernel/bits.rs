@@ -211,10 +211,7 @@ impl Window<'_> {
                 pair += 2 * lanes;
                 found |= source.pick(simd, pair.min(source.len()), sources) & load(simd, test, 0);
             }
-            let mut word = [0; 8];
-            word[..output.len()].copy_from_slice(output);
-            let word = u64::from_le_bytes(word) | found.simd_ne(zero).to_bitmask();
-            output.copy_from_slice(&word.to_le_bytes()[..output.len()]);
+            or_mask(output, found.simd_ne(zero).to_bitmask());
             from += step;
         }
     }
@@ -236,6 +233,14 @@ fn or<S: Simd>(simd: S, pane: &mut [u8; PANE], vector: impl Fn(usize) -> S::u8s)
         let output = &mut pane[nth * S::u8s::LEN..][..S::u8s::LEN];
         (S::u8s::from_slice(simd, output) | vector(nth * S::u8s::LEN)).store_slice(output);
     }
+}
+
+/// Adds a vector's mask to the few bytes that hold as many bits.
+#[inline(always)]
+pub fn or_mask(output: &mut [u8], mask: u64) {
+    let mut word = [0; 8];
+    word[..output.len()].copy_from_slice(output);
+    output.copy_from_slice(&(u64::from_le_bytes(word) | mask).to_le_bytes()[..output.len()]);
 }
 
 /// The vector at `bytes[at..]`.

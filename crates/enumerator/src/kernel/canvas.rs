@@ -1,7 +1,7 @@
 //! Where the results of steps go: windows of bits for the small ones, and a list for the rest.
 
-use super::bits::{Window, load};
-use super::buffer::{Buffer, Span};
+use super::bits::{Window, load, or_mask};
+use super::buffer::{Aligned, Buffer, Span};
 use super::queue::Queue;
 use super::steps::{Step, Sweep};
 use super::value::{Lanes, Value, splat};
@@ -11,6 +11,9 @@ use std::ops::Range;
 /// How many results wait before their bits are set. More would leave the first-level cache; fewer, more short loops.
 const PENDING: usize = 2048;
 
+/// The most bits of windows that may be set by way of a byte each. Those bytes should fit the first-level cache.
+const MOST_FLAGS: usize = 1 << 14;
+
 /// The lists that a canvas works in, kept from one to the next.
 #[derive(Default)]
 pub struct Lists<V: Value> {
@@ -18,6 +21,8 @@ pub struct Lists<V: Value> {
     /// Results, as places of bits.
     pending: Buffer<V>,
     sifted: Buffer<V>,
+    /// A byte for each bit of a small window; zero between uses.
+    flags: Aligned<u8>,
     /// The results past the window, unordered and with repeats.
     pub tail: Buffer<V>,
     /// A tail that is longer than this has stopped growing, and is incomplete.
@@ -161,7 +166,7 @@ fn set_bits<S: Simd, V: Value>(simd: S, bytes: &mut [u8], far: Option<Span>, lis
     simd.vectorize(
         #[inline(always)]
         move || {
-            let Lists { pending, sifted, tail, tail_limit, .. } = lists;
+            let Lists { pending, sifted, flags, tail, tail_limit, .. } = lists;
             if tail.len() > *tail_limit {
                 return pending.clear();
             }
@@ -192,11 +197,30 @@ fn set_bits<S: Simd, V: Value>(simd: S, bytes: &mut [u8], far: Option<Span>, lis
             } else {
                 pending.values()
             };
-            let words = bytes.as_chunks_mut().0;
-            for place in places.iter().map(|place| place.get() as usize) {
-                words[place / 32] = (u32::from_le_bytes(words[place / 32]) | 1 << (place % 32)).to_le_bytes();
-            }
+            scatter(simd, places, bytes, flags);
             pending.clear();
         },
     );
+}
+
+/// Sets the bits at `places`. Neighbouring places would wait for each other's word, so many go by way of bytes.
+#[inline(always)]
+fn scatter<S: Simd, V: Value>(simd: S, places: &[V], bytes: &mut [u8], flags: &mut Aligned<u8>) {
+    let bits = 8 * bytes.len();
+    if bits > MOST_FLAGS || places.len() < 2 * bits / S::u8s::LEN {
+        let words = bytes.as_chunks_mut().0;
+        for place in places.iter().map(|place| place.get() as usize) {
+            words[place / 32] = (u32::from_le_bytes(words[place / 32]) | 1 << (place % 32)).to_le_bytes();
+        }
+        return;
+    }
+    if flags.is_empty() {
+        flags.resize(MOST_FLAGS);
+    }
+    let (flags, zero) = (&mut flags[..MOST_FLAGS], S::u8s::splat(simd, 0));
+    places.iter().for_each(|place| flags[place.get() as usize % MOST_FLAGS] = 1);
+    for (output, flags) in bytes.chunks_exact_mut(S::u8s::LEN / 8).zip(flags.chunks_exact_mut(S::u8s::LEN)) {
+        or_mask(output, load(simd, flags, 0).simd_ne(zero).to_bitmask());
+        zero.store_slice(flags);
+    }
 }

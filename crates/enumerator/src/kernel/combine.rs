@@ -252,6 +252,9 @@ impl<S: Simd, V: Value> Canvas<'_, S, V> {
 
     #[inline(always)]
     fn queue_listed(&mut self, step: Step, row: &Row<V>, low: i64, high: i64, operand: i64) {
-        self.queue_vectors(step, row.vectors(self.simd, Span { low, high }), operand);
+        let vectors = row.vectors(self.simd, Span { low, high });
+        if row.is_stored() || !vectors.is_empty() {
+            self.queue_vectors(step, vectors, operand);
+        }
     }
 }

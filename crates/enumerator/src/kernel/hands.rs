@@ -142,9 +142,11 @@ impl<S: Simd, V: Value> Hands<S, V> {
     #[inline(always)]
     fn finish(&self, painter: &Painter<S, V>, scratch: &mut Scratch<V>, stacks: &[u32], bitmap: &mut [u8]) -> i64 {
         let (Scratch { hand, with_margins, moved, lists }, simd, limits) = (scratch, painter.simd, painter.limits);
-        painter.sub_hands.load_hand(hand, stacks);
-        let id = hand.id(hand.places());
+        let id = painter.sub_hands.hand_id(stacks);
         let is_open = self.open.contains(id);
+        if is_open {
+            painter.sub_hands.load(hand, stacks.len(), id);
+        }
         if with_margins.is_empty() {
             with_margins.resize(self.shape.bytes + 2 * MARGIN);
         }

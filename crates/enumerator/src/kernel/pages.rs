@@ -3,6 +3,10 @@
 use super::TooLarge;
 use fearless_simd::prelude::*;
 use memmap2::{MmapMut, MmapOptions};
+use rayon::prelude::*;
+
+const PAGE: usize = 4 << 10;
+const HUGE_PAGE: usize = 2 << 20;
 
 /// The least memory that gains from huge pages more than it costs to clear them.
 const HUGE_PAGES_FROM: u64 = 8 << 20;
@@ -18,6 +22,13 @@ pub fn map_memory(bytes: usize, expected: u64) -> Result<MmapMut, TooLarge> {
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
     }
+    Ok(memory)
+}
+
+/// Zeroed memory, all of it in place. A fresh page that is read before it is written would interrupt every other core.
+pub fn touched_memory(bytes: usize) -> Result<MmapMut, TooLarge> {
+    let mut memory = map_memory(bytes, bytes as u64)?;
+    memory.par_chunks_mut(HUGE_PAGE).for_each(|pages| pages.iter_mut().step_by(PAGE).for_each(|byte| *byte = 0));
     Ok(memory)
 }
 

@@ -157,8 +157,11 @@ impl<'a, S: Simd, V: Value> Painter<'a, S, V> {
                 move || {
                     for (large, small) in sides {
                         // The next sub-hand mostly differs in its last tile, and so needs the next row.
-                        self.rows.prefetch(self.simd, large + 1);
-                        canvas.join_row(&self.row(large_size, large), self.rows.typed(small), small_size, steps);
+                        let row = self.row(large_size, large);
+                        if row.is_stored() {
+                            self.rows.prefetch(self.simd, large + 1);
+                        }
+                        canvas.join_row(&row, self.rows.typed(small), small_size, steps);
                         if canvas.lists.tail.len() > self.tail_limit {
                             break;
                         }

@@ -140,16 +140,15 @@ impl SubHands {
         self.number(sub_hand, size);
     }
 
-    /// Makes `hand` the one that is made of these stacks of the pool.
+    /// The number of the hand that is made of these stacks of the pool.
     #[inline(always)]
-    pub fn load_hand(&self, hand: &mut SubHand, stacks: &[u32]) {
+    pub fn hand_id(&self, stacks: &[u32]) -> u32 {
         let mut group = 0;
-        for (index, &stack) in hand.indexes.iter_mut().zip(stacks) {
+        stacks.iter().fold(0, |id, &stack| {
             group += usize::from(stack >= self.groups[group].0.end);
             let (in_pool, first_index) = &self.groups[group];
-            *index = stack - in_pool.start + first_index;
-        }
-        self.number(hand, stacks.len());
+            self.child(id, stack - in_pool.start + first_index)
+        })
     }
 
     #[inline(never)]

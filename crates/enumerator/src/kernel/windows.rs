@@ -4,7 +4,7 @@ use super::TooLarge;
 use super::bits::load;
 use super::buffer::Span;
 use super::limits::Limits;
-use super::pages::{map_memory, prefetch};
+use super::pages::{prefetch, touched_memory};
 use super::strides::PANE;
 use fearless_simd::prelude::*;
 use memmap2::MmapMut;
@@ -77,7 +77,7 @@ impl Windows {
     /// Empty windows for the hands with these numbers.
     pub fn new(ids: Range<u32>, shape: Shape) -> Result<Self, TooLarge> {
         let bytes = ids.len() * shape.bytes;
-        Ok(Self { memory: map_memory(bytes, bytes as u64)?, ids, shape })
+        Ok(Self { memory: touched_memory(bytes)?, ids, shape })
     }
 
     /// Copies one hand's window, and expects the next few hands' to be wanted soon.
