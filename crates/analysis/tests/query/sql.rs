@@ -94,6 +94,20 @@ fn a_row_count_passes_32_bits_and_may_be_subtracted_from() {
 }
 
 #[test]
+fn sums_of_conditions_are_signed() {
+    let game = Game::new(&rules("1-5", 2, "1-9"), Keep::Bitmaps);
+    let fewer = "SELECT sum(target > 6) - sum(target > 2) AS n, sum(target / 2) AS half FROM targets";
+    assert_eq!(ask(&game, fewer), df!("n" => [-4i64], "half" => [22.5]).unwrap());
+}
+
+#[test]
+fn top_rows_are_those_of_a_whole_sort() {
+    let game = Game::new(&rules("1-60", 3, "1-400"), Keep::Bitmaps);
+    let sorted = "SELECT hand, count FROM hands ORDER BY count DESC, hand";
+    assert_eq!(ask(&game, &format!("{sorted} LIMIT 7 OFFSET 3")), ask(&game, sorted).slice(3, 7));
+}
+
+#[test]
 fn counts_work_in_every_clause() {
     let game = Game::new(&rules("1-9", 3, "1-99"), Keep::Bitmaps);
     let grouped =

@@ -61,7 +61,11 @@ impl<'a> ExactSource<'a> {
     pub fn new(rules: &'a Rules, budget: u64) -> Self {
         let is_one_hand = rules.pool().size() == rules.hand_size() as u64;
         let threads = if is_one_hand { 1 } else { rayon::current_num_threads() };
-        let reachers = Reacher::siblings(*rules.arithmetic(), rules.targets(), Memory::from_bytes(budget), threads);
+        let mut reachers = Reacher::siblings(*rules.arithmetic(), rules.targets(), Memory::from_bytes(budget), threads);
+        // A few outlying tiles must not make every row larger.
+        let stacks = rules.pool().stacks();
+        let usual = stacks.iter().rfind(|stack| stack.tile <= 2 * stacks[stacks.len() / 2].tile);
+        reachers.iter_mut().for_each(|reacher| reacher.expect_tile(usual.map_or(0, |stack| stack.tile)));
         Self { rules, reachers: reachers.into_iter().map(Mutex::new).collect() }
     }
 

@@ -30,7 +30,7 @@ pub(super) struct Halves {
 
 impl Halves {
     /// Divides a row that was built from `pairs`, if theirs are divided.
-    pub fn new(grammar: &Grammar, row: &Operand, pairs: &[Pair], sorter: &mut Sorter) -> Option<Self> {
+    pub fn new(grammar: &Grammar, row: &Operand, pairs: &[Pair]) -> Option<Self> {
         let mut plain = FxHashSet::default();
         if pairs.is_empty() {
             plain.extend(row.values.values().map(Fraction::numerator));
@@ -42,7 +42,7 @@ impl Halves {
             });
         }
         let is_plain = |value: Fraction| value.to_integer().is_some_and(|integer| plain.contains(&integer));
-        Some(Self { plain: row.only(is_plain, sorter), rest: row.only(|value| !is_plain(value), sorter) })
+        Some(Self { plain: row.only(is_plain), rest: row.only(|value| !is_plain(value)) })
     }
 }
 
@@ -81,12 +81,9 @@ impl Regrouped {
 }
 
 impl Operand {
-    fn only(&self, wanted: impl Fn(Fraction) -> bool, sorter: &mut Sorter) -> Self {
-        let mut only = |row: &Sorted, is_inverted: bool| {
-            let is_wanted =
-                |value: &Fraction| if is_inverted { value.reciprocal().is_some_and(&wanted) } else { wanted(*value) };
-            row.values().filter(is_wanted).for_each(|value| sorter.push(value));
-            sorter.finish()
+    fn only(&self, wanted: impl Fn(Fraction) -> bool) -> Self {
+        let only = |row: &Sorted, is_inverted: bool| {
+            row.only(|value| if is_inverted { value.reciprocal().is_some_and(&wanted) } else { wanted(value) })
         };
         let regrouped = self.regrouped.as_deref().map(|Regrouped { terms, factors, divisors }| {
             Box::new(Regrouped {

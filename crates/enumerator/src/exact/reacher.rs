@@ -12,8 +12,11 @@ use crate::rules::{Arithmetic, TargetRange, Tile, Use};
 use arrow_buffer::bit_util::set_bit;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-/// The most that a reacher keeps of whole rows. Neighbouring hands share the recent ones.
-const WHOLE_ROW_BYTES: usize = 128 << 20;
+/// The most that siblings keep of whole rows. This holds them all for six of 24 tiles.
+const WHOLE_ROW_BYTES: usize = 800 << 20;
+
+/// Rows of fewer tiles than this are so cheap, and so often wanted, that each reacher keeps its own.
+const SHARED_FROM: usize = 4;
 
 /// The most that siblings keep of short rows. A short row costs as much as the rest of a hand and serves a hand for
 /// each tile of the pool, but far apart: this holds them all for six of 24 tiles.
@@ -37,6 +40,10 @@ impl From<Full> for Unwieldy {
     }
 }
 
+fn lock(cache: &Mutex<Cache>) -> MutexGuard<'_, Cache> {
+    cache.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Computes hands' bitmaps one after another. Keep one for each thread, and give it similar hands in a row.
 ///
 /// ```
@@ -55,7 +62,8 @@ pub struct Reacher {
     targets: TargetRange,
     memory: Memory,
     hand: SubHands,
-    whole_rows: Cache,
+    small_rows: Cache,
+    whole_rows: Arc<Mutex<Cache>>,
     /// Rows one tile short of a hand, which hold only what one more tile can turn into a target.
     short_rows: Arc<Mutex<Cache>>,
     /// The memory that the short rows leave to this reacher.
@@ -76,7 +84,8 @@ impl Reacher {
             targets,
             memory,
             hand: SubHands::default(),
-            whole_rows: Cache::default(),
+            small_rows: Cache::default(),
+            whole_rows: Arc::default(),
             short_rows: Arc::default(),
             room: 0,
             largest_tile: 0,
@@ -87,9 +96,14 @@ impl Reacher {
 
     /// Reachers for `threads` threads, which share `memory` and their costliest rows.
     pub fn siblings(arithmetic: Arithmetic, targets: TargetRange, memory: Memory, threads: usize) -> Vec<Self> {
-        let (share, short_rows) = (Memory::from_bytes(memory.bytes() / threads as u64), Arc::default());
+        let (share, short_rows, whole_rows) =
+            (Memory::from_bytes(memory.bytes() / threads as u64), Arc::default(), Arc::default());
         (0..threads)
-            .map(|_| Self { short_rows: Arc::clone(&short_rows), ..Self::new(arithmetic, targets, share) })
+            .map(|_| Self {
+                short_rows: Arc::clone(&short_rows),
+                whole_rows: Arc::clone(&whole_rows),
+                ..Self::new(arithmetic, targets, share)
+            })
             .collect()
     }
 
@@ -106,6 +120,11 @@ impl Reacher {
         if self.targets.first_gap(bitmap).is_none() { Ok(()) } else { self.mark(hand, bitmap) }
     }
 
+    /// Has rows allow for tiles up to this one from the start, so that none is built again for a larger.
+    pub(crate) fn expect_tile(&mut self, tile: Tile) {
+        self.largest_tile = self.largest_tile.max(tile);
+    }
+
     fn mark(&mut self, hand: &[Tile], bitmap: &mut [u8]) -> Result<(), LimitError> {
         self.hand.load(hand, self.grammar.order);
         let largest = hand.iter().copied().max().unwrap_or(0);
@@ -114,24 +133,27 @@ impl Reacher {
         }
         // Half of the memory is for short rows, and the rest for whole rows and the one being built.
         let (memory, siblings) = (self.memory.bytes() as usize, Arc::strong_count(&self.short_rows));
-        let short_bytes = self.short_rows().keep_within(SHORT_ROW_BYTES.min(memory / 2 * siblings));
+        let short_bytes = lock(&self.short_rows).keep_within(SHORT_ROW_BYTES.min(memory / 2 * siblings));
         self.room = if siblings == 1 { memory - short_bytes } else { memory / 2 };
-        self.whole_rows.keep_within(WHOLE_ROW_BYTES.min(memory / 8));
+        self.room -= lock(&self.whole_rows).keep_within(WHOLE_ROW_BYTES.min(memory / 8 * siblings)) / siblings;
+        self.small_rows.keep_within(WHOLE_ROW_BYTES.min(memory) / 8);
         let least_size = if self.usage == Use::Any { 1 } else { hand.len() };
         if self.ascend(least_size, bitmap).is_ok() {
             return Ok(());
         }
-        self.whole_rows.keep_within(0);
+        self.small_rows.keep_within(0);
         if siblings == 1 {
-            self.short_rows().keep_within(0);
+            lock(&self.short_rows).keep_within(0);
+            lock(&self.whole_rows).keep_within(0);
             self.room = memory;
         }
         self.sorter = Sorter::default();
         self.descend(hand, least_size, bitmap).map_err(|Full| LimitError::Memory(self.memory))
     }
 
-    fn short_rows(&self) -> MutexGuard<'_, Cache> {
-        self.short_rows.lock().unwrap_or_else(PoisonError::into_inner)
+    /// The cache for a row that siblings share.
+    fn shared_rows(&self, tiles: usize, is_short: bool) -> Option<MutexGuard<'_, Cache>> {
+        (is_short || tiles >= SHARED_FROM).then(|| lock(if is_short { &self.short_rows } else { &self.whole_rows }))
     }
 
     fn missing(&self, bitmap: &[u8]) -> usize {
@@ -208,9 +230,8 @@ impl Reacher {
             hand_size: hand.len(),
             head_start: self.head_start,
         };
-        if let Some(row) =
-            if is_short { self.short_rows().get(&tiles, needed) } else { self.whole_rows.get(&tiles, needed) }
-        {
+        let shared = self.shared_rows(tiles.len(), is_short).map(|rows| rows.get(&tiles, needed));
+        if let Some(row) = shared.unwrap_or_else(|| self.small_rows.get(&tiles, needed)) {
             return Ok(row);
         }
         let mut splits = Vec::new();
@@ -222,7 +243,7 @@ impl Reacher {
             operations += small.values.len() * large.values.len() * self.grammar.moves(sides).len();
             pairs.push((small, large, sides));
         }
-        let room = self.room.saturating_sub(self.whole_rows.bytes());
+        let room = self.room.saturating_sub(self.small_rows.bytes());
         let (base, each) = DESCENT_OPERATIONS;
         // An operation's result may wait in the sorter, whose buffers double, and then stand in two sorted rows.
         if operations * 64 > room
@@ -255,14 +276,12 @@ impl Reacher {
             regroups.then(|| Box::new(Regrouped::new(&self.grammar, tiles.len(), &pairs, &mut self.sorter)));
         let mut row = Operand { values, reciprocals, coverage, regrouped, halves: None };
         if self.head_start && !is_short {
-            row.halves = Halves::new(&self.grammar, &row, &pairs, &mut self.sorter).map(Box::new);
+            row.halves = Halves::new(&self.grammar, &row, &pairs).map(Box::new);
         }
         let row = Arc::new(row);
-        if is_short {
-            self.room = self.room.saturating_sub(row.bytes());
-            self.short_rows().insert(&tiles, row.clone());
-        } else {
-            self.whole_rows.insert(&tiles, row.clone());
+        match self.shared_rows(tiles.len(), is_short).map(|mut rows| rows.insert(&tiles, row.clone())) {
+            Some(()) => self.room = self.room.saturating_sub(row.bytes()),
+            None => self.small_rows.insert(&tiles, row.clone()),
         }
         Ok(row)
     }

@@ -78,12 +78,7 @@ impl Sorter {
             sorted.push_group(group[0].0, group.iter().map(|value| value.1));
         }
         self.others.clear();
-        sorted.numerators.shrink_to_fit();
-        sorted.groups.iter_mut().rfold(0, |later, group| {
-            group.ceiling = group.ceiling.max(later);
-            group.ceiling
-        });
-        sorted
+        sorted.sealed()
     }
 }
 
@@ -115,6 +110,31 @@ fn sort_distinct(numbers: &mut Vec<i64>, seen: &mut Vec<u64>) {
 }
 
 impl Sorted {
+    /// Completes a row whose groups have all been pushed.
+    fn sealed(mut self) -> Self {
+        self.numerators.shrink_to_fit();
+        self.groups.shrink_to_fit();
+        self.groups.iter_mut().rfold(0, |later, group| {
+            group.ceiling = group.ceiling.max(later);
+            group.ceiling
+        });
+        self
+    }
+
+    /// The values that are wanted.
+    pub fn only(&self, wanted: impl Fn(Fraction) -> bool) -> Self {
+        let mut only =
+            Self { numerators: Vec::with_capacity(self.len()), groups: Vec::with_capacity(self.groups.len()) };
+        for group in &self.groups {
+            let is_wanted = |&n: &i64| Fraction::reduced(n, group.denominator).is_some_and(&wanted);
+            let mut numerators = self.members(group).iter().copied().filter(is_wanted).peekable();
+            if numerators.peek().is_some() {
+                only.push_group(group.denominator, numerators);
+            }
+        }
+        only.sealed()
+    }
+
     fn push_group(&mut self, denominator: i64, numerators: impl Iterator<Item = i64>) {
         let start = self.numerators.len();
         self.numerators.extend(numerators);

@@ -2,8 +2,8 @@
 
 use super::reaches;
 use sqlparser::ast::{
-    Expr, FunctionArg, FunctionArgExpr, FunctionArguments, GroupByExpr, Ident, ObjectNamePart, OrderByKind, Query,
-    Select, SelectItem, SetExpr, Statement, TableFactor, VisitMut, VisitorMut, visit_expressions,
+    Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments, GroupByExpr, Ident, ObjectNamePart, OrderByKind,
+    Query, Select, SelectItem, SetExpr, Statement, TableFactor, VisitMut, VisitorMut, visit_expressions,
     visit_expressions_mut,
 };
 use sqlparser::dialect::GenericDialect;
@@ -108,6 +108,14 @@ fn order_by_selected(order: &mut Expr, select: &Select) -> ControlFlow<String> {
     })
 }
 
+fn replace(expr: &mut Expr, text: &str) -> ControlFlow<String> {
+    match parser(text).and_then(|mut parser| parser.parse_expr()) {
+        Ok(replacement) => *expr = replacement,
+        Err(error) => return Break(error.to_string()),
+    }
+    Continue(())
+}
+
 impl VisitorMut for Rewritten {
     type Break = String;
 
@@ -128,6 +136,13 @@ impl VisitorMut for Rewritten {
     }
 
     fn post_visit_expr(&mut self, expr: &mut Expr) -> ControlFlow<String> {
+        // The sum of a condition would be unsigned, and so would wrap. Adding a signed zero spares sums of floats.
+        if call("sum", expr).is_some()
+            && let Expr::Function(Function { args: FunctionArguments::List(list), .. }) = expr
+            && let [FunctionArg::Unnamed(FunctionArgExpr::Expr(term))] = &mut list.args[..]
+        {
+            return replace(term, &format!("({term}) + CAST(0 AS BIGINT)"));
+        }
         let text = match (call("reaches", expr), &*expr) {
             (Some([hand, target]), _) => reaches::disguise(hand, target),
             (Some(_), _) => return Break("reaches takes a hand and a target, as in reaches(hand, 24)".into()),
@@ -140,11 +155,7 @@ impl VisitorMut for Rewritten {
             _ if call(UNSIGNED, expr).is_some() => format!("CAST({expr} AS BIGINT)"),
             _ => return Continue(()),
         };
-        match parser(&text).and_then(|mut parser| parser.parse_expr()) {
-            Ok(replacement) => *expr = replacement,
-            Err(error) => return Break(error.to_string()),
-        }
-        Continue(())
+        replace(expr, &text)
     }
 
     fn pre_visit_table_factor(&mut self, table: &mut TableFactor) -> ControlFlow<String> {
