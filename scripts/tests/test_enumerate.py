@@ -134,7 +134,7 @@ def test_a_dry_run_writes_nothing_and_foretells_the_run(reachmap, tmp_path, keep
         rules("1-9", 9, "1-500000"),
         rules("2,3,5,7,11,13,17,19,23", 9, "100000-100100", use="all"),
         rules("999995-1000000", 6, "1-5000000", use="all"),
-        [*rules("3,7,11,19,23,41,59", 7, "1-100000", use="all"), "--numbers", "rational"],
+        [*rules("3,7,11,19,23,41", 6, "1-100000", use="all"), "--numbers", "rational"],
     ],
 )
 def test_the_memory_that_a_refusal_asks_for_is_enough_and_is_kept_to(reachmap, tmp_path, arguments):
