@@ -205,14 +205,19 @@ impl Sorted {
         for theirs in &other.groups {
             for ours in &self.groups {
                 let (d, e) = (ours.denominator, theirs.denominator);
-                let (common, shared) = (wide(d, e), gcd(d, e));
-                if common == 1 {
+                let common = wide(d, e);
+                let greatest = wide(ours.largest as i64, e) + wide(theirs.largest as i64, d);
+                let large = common.saturating_mul(scale.into());
+                // Reducing divides the product of the denominators by the square of what they share, at most.
+                let reduces_enough = || {
+                    let shared = gcd(d, e);
+                    common <= wide(shared, shared).saturating_mul(most.into())
+                };
+                let large = if greatest >= large && reduces_enough() { large } else { i128::MAX };
+                let small = if scale == 0 { i128::MAX } else { common >> scale.ilog2() };
+                if common == 1 || (large == i128::MAX && small == 0) {
                     continue;
                 }
-                // Reducing divides the product of the denominators by the square of what they share, at most.
-                let may_be_large = common <= wide(shared, shared).saturating_mul(most.into());
-                let large = if may_be_large { common.saturating_mul(scale.into()) } else { i128::MAX };
-                let small = if scale == 0 { i128::MAX } else { common >> scale.ilog2() };
                 for &y in other.members(theirs) {
                     for &x in self.members(ours) {
                         for (numerator, is_sum) in [(wide(x, e) + wide(y, d), true), (wide(x, e) - wide(y, d), false)] {

@@ -158,6 +158,7 @@ impl<S: Simd, V: Value> Hands<S, V> {
         if is_open
             && !self.joined
             && let Some(missing) = self.shape.missing(simd, bytes)
+            && missing.low <= painter.weight(hand)
         {
             let window = Window { bytes, start: self.shape.start };
             self.join_evenly(painter, Canvas::new(simd, painter.rows.table, window, missing, lists), hand, (0, 1));

@@ -94,6 +94,12 @@ impl<'a, S: Simd, V: Value> Painter<'a, S, V> {
         self.rows.row(id, extent.bits_end, if extent.is_sketch() { i64::MAX } else { 1 })
     }
 
+    /// A bound on a sub-hand's values.
+    #[inline(always)]
+    pub fn weight(&self, sub_hand: &SubHand) -> i64 {
+        weight(sub_hand.iter().map(|&index| self.sub_hands.tile(index)))
+    }
+
     /// Paints the values of a sub-hand of two tiles or more, noting if asked which of them it inherited.
     pub fn paint_row(
         &self,
@@ -102,7 +108,7 @@ impl<'a, S: Simd, V: Value> Painter<'a, S, V> {
         extent: Extent,
         note_inherited: bool,
     ) -> Result<(), TooLarge> {
-        let cap = extent.cap.min(weight(sub_hand.iter().map(|&index| self.sub_hands.tile(index))));
+        let cap = extent.cap.min(self.weight(sub_hand));
         easel.len = window_bytes(extent.bits_end.min(cap + 1));
         easel.inherited.clear();
         easel.lists.tail.clear();
