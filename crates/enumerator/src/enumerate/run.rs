@@ -45,7 +45,9 @@ impl Plan {
         let (room, exact_room) = self.share(self.room(budget)?);
         let run =
             Run { plan: self, level, budget, room, exact: ExactSource::new(self.rules(), exact_room), wanted, open };
-        self.roots.iter().try_for_each(|root| run.visit(root))
+        let result = self.roots.iter().try_for_each(|root| run.visit(root));
+        run.exact.discard();
+        result
     }
 
     /// The kernel's share of the room, and that of the exact store which follows it from region to region.

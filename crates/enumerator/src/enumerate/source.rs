@@ -69,6 +69,12 @@ impl<'a> ExactSource<'a> {
         Self { rules, reachers: reachers.into_iter().map(Mutex::new).collect() }
     }
 
+    /// Frees the stores in the background: a gigabyte of scattered rows takes a while, and no caller need wait for it.
+    pub fn discard(self) {
+        let reachers = self.reachers;
+        rayon::spawn(move || drop(reachers));
+    }
+
     fn fill(
         &self,
         hands: &[u32],
