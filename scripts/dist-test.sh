@@ -43,4 +43,12 @@ $(sed -n '/^\[profile/,$p' Cargo.toml)
 TOML
 
 install_and_run packages --path "$scratch/unpacked/report"
+
+# Cargo takes a git checkout's crates for this checkout's own, and never looks at their files' times. Without this it
+# would install an old build, and afterwards leave its own for this checkout to mistake.
+forget_our_crates() {
+    cargo clean --quiet --release -p reachmap-enumerator -p reachmap-analysis -p reachmap-report
+}
+forget_our_crates
+trap 'forget_our_crates; rm -rf "$scratch"' EXIT
 install_and_run git --git "file://$checkout" --rev "$(git rev-parse HEAD)" reachmap-report
