@@ -13,7 +13,6 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from test_enumerate import peak_bytes
 
 ROWS = [
     {"id": "007", "nums": [3, 3, 8, 8], "target": 24, "answer": "8/(3-8/3)"},
@@ -439,46 +438,3 @@ def test_a_late_row_can_add_a_key_or_change_a_type(audit):
     rows = [{"nums": [1], "score": 1}] * 2000 + [{"nums": [1], "score": 0.5, "late": "yes"}]
     result = audit("solve", "a.jsonl", json_lines(rows), "--target", 1, "--memory", "30M")
     assert [(row["score"], row["late"]) for row in result.rows[-2:]] == [(1, None), (0.5, "yes")]
-
-
-@pytest.fixture(scope="module")
-def many_rows():
-    query = """SELECT [n % 1000 + 1, n // 1000 % 700 + 1] AS nums, nums[1] + nums[2] AS target,
-        nums[1] || '+' || nums[2] AS answer FROM range(1000000) AS rows(n)"""
-    return duckdb.sql(query).pl()
-
-
-@pytest.mark.parametrize(
-    ("command", "write"),
-    [
-        (
-            "check",
-            lambda rows, path: rows.with_columns(pl.col("nums").cast(pl.List(str)).list.join(" ")).write_csv(path),
-        ),
-        ("check", pl.DataFrame.write_ndjson),
-        ("solve", lambda rows, path: pq.write_table(rows.to_arrow(), path)),
-        ("solve", lambda rows, path: path.write_bytes(arrow(rows.to_arrow(), batch_rows=1000))),
-    ],
-    ids=["csv", "json", "parquet", "arrow"],
-)
-def test_a_large_file_keeps_to_the_budget(reachmap, tmp_path, many_rows, command, write):
-    write(many_rows, tmp_path / "a")
-    line = [reachmap, command, "--file", tmp_path / "a", "--output", tmp_path / "b.parquet", "--memory", "100M"]
-    assert peak_bytes(*line) < 100e6
-    result = pl.read_parquet(tmp_path / "b.parquet")
-    assert result["duplicate"].equals(~many_rows["nums"].list.sort().is_first_distinct())
-
-
-def test_many_row_groups_and_many_threads_keep_to_the_budget(reachmap, tmp_path, many_rows):
-    rows = many_rows.head(600_000).with_row_index().with_columns(note=pl.col("answer") + " is my answer to this puzzle")
-    pq.write_table(rows.to_arrow(), tmp_path / "a.parquet", row_group_size=3000, compression="zstd")
-    line = [reachmap, "check", "--file", tmp_path / "a.parquet", "--output", tmp_path / "b.parquet"]
-    assert peak_bytes(*line, "--memory", "100M", "--threads", "32") < 100e6
-    assert pl.read_parquet(tmp_path / "b.parquet", columns=["index", "note"]).equals(rows.select("index", "note"))
-
-
-def test_a_batch_that_does_not_fit_is_refused_with_a_size_that_does(run, tmp_path, many_rows):
-    (tmp_path / "a.arrow").write_bytes(arrow(many_rows.head(200_000).to_arrow(), batch_rows=None))
-    line = ["check", "--file", "a.arrow", "--output", "b.csv", "--memory"]
-    refusal = run(*line, "30M").stderr
-    assert run(*line, refusal.split("pass --memory ")[1].strip()).returncode == 0

@@ -131,9 +131,7 @@ def test_a_dry_run_writes_nothing_and_foretells_the_run(reachmap, tmp_path, keep
 def test_the_memory_that_a_refusal_asks_for_is_enough_and_is_kept_to(reachmap, tmp_path, arguments):
     command = [reachmap, "enumerate", *arguments, "--threads", 2, "--out", tmp_path, "--memory"]
     megabytes = int(re.search(r"--memory (\d+)M", run(*command, "1M", status=2).stderr)[1])
-    # A known fault: at its least budget, this one job passes the budget by up to 2%.
-    allowed = 1.05 if "1-18" in arguments else 1
-    assert peak_bytes(*command, f"{megabytes}M") <= allowed * megabytes * 10**6
+    assert peak_bytes(*command, f"{megabytes}M") <= megabytes * 10**6
 
 
 def test_the_totals_may_be_saved_in_the_folder_itself(reachmap, tmp_path):

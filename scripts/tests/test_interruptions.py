@@ -11,7 +11,7 @@ import subprocess
 import time
 
 import pytest
-from runs import contents, run
+from runs import contents, run, wait_until
 
 OLD, NEW, RIVAL = (f"--pool 1-{top} --hand 3 --targets 1-{5 * top}" for top in (6, 7, 8))
 STUDY = 'format = 1\n[rules]\npool = "1-{0}"\nhand = 3\ntargets = "1-{0}"\n[sets.a]\n[sets.b]\nhand = 2\n'
@@ -190,16 +190,24 @@ def test_runs_whose_locks_are_local_to_each_node_make_one_sound_dataset(reachmap
     assert contents(tmp_path / "out") == contents(tmp_path / "calm")
 
 
-def test_a_shard_that_comes_late_to_the_swap_keeps_the_new_dataset(reachmap, strace, tmp_path):
-    command = [reachmap, "enumerate", "--pool", "1-9", "--hand", "4", "--targets", "1-200", "--force", "--out"]
+@pytest.mark.parametrize("nth", range(1, 8))
+def test_a_node_that_is_held_up_at_any_step_of_a_swap_keeps_the_new_dataset(reachmap, strace, tmp_path, nth):
+    command = [reachmap, "enumerate", *NEW.split(), "--keep", "counts", "--force", "--out"]
     out = tmp_path / "out"
     run(*command, tmp_path / "calm")
     run(reachmap, "enumerate", *OLD.split(), "--out", out)
-    unlocked = [*strace, "-o/dev/null", "-etrace=flock,?mkdir,mkdirat", "-einject=flock:retval=0"]
-    # A swap starts by making the old dataset's folders, and this run is held up there.
-    held_up = [*unlocked, "-einject=?mkdir,mkdirat:delay_enter=1500000", "-P", out / "bitmaps"]
-    with subprocess.Popen([*held_up, "-P", out / ".lock", *command, out], stdout=subprocess.DEVNULL) as late:
-        time.sleep(0.5)
-        run(*unlocked, *command, out)
+    shutil.copytree(tmp_path / "calm", out / ".reachmap-new")
+    unlocked = [*strace, "-etrace=flock,?rename,renameat2", "-einject=flock:retval=0"]
+    # Only the swap renames these.
+    steps = [".reachmap-new", ".reachmap-swap", "bitmaps", "summaries"]
+    steps += [f".reachmap-swap-2/{name}" for name in ("bitmaps", "summaries", "manifest.json")]
+    held_up = [*unlocked, f"-einject=?rename,renameat2:delay_enter=700000:when={nth}", "-o", tmp_path / "trace"]
+    held_up += [word for name in [".lock", *steps] for word in ("-P", out / name)]
+    with subprocess.Popen([*held_up, *command, out], stdout=subprocess.DEVNULL) as late:
+        wait_until(lambda: (tmp_path / "trace").exists() and (tmp_path / "trace").read_text().count("rename") >= nth)
+        run(*unlocked, "-o/dev/null", *command, out)
+        if nth == 1:
+            # What a third node leaves, if it goes on writing after the swap.
+            shutil.copytree(out / "bitmaps", out / ".reachmap-new/bitmaps")
     assert late.returncode == 0
     assert contents(out) == contents(tmp_path / "calm")

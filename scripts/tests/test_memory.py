@@ -9,8 +9,12 @@ import shlex
 import subprocess
 import sys
 
+import duckdb
+import polars as pl
+import pyarrow.parquet as pq
 import pytest
-from runs import row, run
+from runs import peak_bytes, row, run
+from test_audit import arrow
 
 # A child's peak counts that of the process it was forked from, so a small one starts it.
 LAUNCHER = """
@@ -118,3 +122,67 @@ def test_the_default_budget_sees_a_limit_on_addresses(reachmap, tmp_path, thread
 
     enumerate_to("fits", "--pool 1-7 --hand 4 --targets 1-200000000", 0)
     assert "memory" in enumerate_to("refused", "--pool 1-7 --hand 4 --targets 1-2000000000", 2).stderr
+
+
+@pytest.fixture(scope="module")
+def many_rows():
+    query = """SELECT [n % 1000 + 1, n // 1000 % 700 + 1] AS nums, nums[1] + nums[2] AS target,
+        nums[1] || '+' || nums[2] AS answer FROM range(1000000) AS rows(n)"""
+    return duckdb.sql(query).pl()
+
+
+@pytest.mark.parametrize(
+    ("command", "write"),
+    [
+        (
+            "check",
+            lambda rows, path: rows.with_columns(pl.col("nums").cast(pl.List(str)).list.join(" ")).write_csv(path),
+        ),
+        ("check", pl.DataFrame.write_ndjson),
+        ("solve", lambda rows, path: pq.write_table(rows.to_arrow(), path)),
+        ("solve", lambda rows, path: path.write_bytes(arrow(rows.to_arrow(), batch_rows=1000))),
+    ],
+    ids=["csv", "json", "parquet", "arrow"],
+)
+def test_a_large_file_keeps_to_the_budget(reachmap, tmp_path, many_rows, command, write):
+    write(many_rows, tmp_path / "a")
+    line = [reachmap, command, "--file", tmp_path / "a", "--output", tmp_path / "b.parquet", "--memory", "100M"]
+    assert peak_bytes(*line) < 100e6
+    result = pl.read_parquet(tmp_path / "b.parquet")
+    assert result["duplicate"].equals(~many_rows["nums"].list.sort().is_first_distinct())
+
+
+def test_many_row_groups_and_many_threads_keep_to_the_budget(reachmap, tmp_path, many_rows):
+    rows = many_rows.head(600_000).with_row_index().with_columns(note=pl.col("answer") + " is my answer to this puzzle")
+    pq.write_table(rows.to_arrow(), tmp_path / "a.parquet", row_group_size=3000, compression="zstd")
+    line = [reachmap, "check", "--file", tmp_path / "a.parquet", "--output", tmp_path / "b.parquet"]
+    assert peak_bytes(*line, "--memory", "100M", "--threads", "32") < 100e6
+    assert pl.read_parquet(tmp_path / "b.parquet", columns=["index", "note"]).equals(rows.select("index", "note"))
+
+
+def test_a_batch_that_does_not_fit_is_refused_with_a_size_that_does(reachmap, tmp_path, many_rows):
+    (tmp_path / "a.arrow").write_bytes(arrow(many_rows.head(200_000).to_arrow(), batch_rows=None))
+    line = [reachmap, "check", "--file", "a.arrow", "--output", "b.csv", "--memory"]
+    refusal = run(*line, "30M", status=2, cwd=tmp_path).stderr
+    run(*line, f"{advised_megabytes(refusal)}M", cwd=tmp_path)
+
+
+def test_sql_reads_a_large_file_in_a_small_budget(within, tmp_path, many_rows):
+    pq.write_table(pl.concat([many_rows] * 2).to_arrow(), tmp_path / "a.parquet")
+    assert within(60, "enumerate --pool 1-6 --hand 3 --targets 1-20 --out d")[0] == 0
+    assert within(100, """query d sql "SELECT max(target), max(answer) FROM read_parquet('a.parquet')" """)[0] == 0
+
+
+def test_text_that_sql_builds_counts(within):
+    assert within(60, "enumerate --pool 1-6 --hand 3 --targets 1-20000 --out d")[0] == 0
+    statement = "SELECT target || 'abcdefgh' AS t FROM targets"
+    for _ in range(12):
+        statement = f"SELECT t || t AS t FROM ({statement})"
+    status, errors = within(150, f'query d sql "SELECT max(length(t)) FROM ({statement})"')
+    assert status == 2 and "--memory" in errors
+
+
+def test_a_file_of_six_tile_hands_is_solved_in_a_small_budget(within, tmp_path):
+    rows = [f"{tile} 6 25 50 75 100,{900 + tile}" for tile in range(1, 60)]
+    (tmp_path / "a.csv").write_text("\n".join(["nums,target", *rows]))
+    assert within(40, "solve --file a.csv --study countdown")[0] == 0

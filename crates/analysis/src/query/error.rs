@@ -1,5 +1,6 @@
 //! Why a question has no answer.
 
+use crate::import::ImportError;
 use crate::tables::TableError;
 use polars::prelude::PolarsError;
 use reachmap_enumerator::dataset::DatasetError;
@@ -7,7 +8,7 @@ use reachmap_enumerator::memory::OverBudget;
 use reachmap_enumerator::rules::{Rules, TargetRange};
 use std::fmt::Display;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(super) type Result<T, E = QueryError> = std::result::Result<T, E>;
 
@@ -46,7 +47,7 @@ pub enum QueryError {
         /// The name as the statement has it, or the file that it stands for.
         path: String,
         /// Why not.
-        source: Box<dyn std::error::Error + Send + Sync>,
+        source: Unreadable,
     },
     /// The rows that the question must hold do not fit the memory allowed.
     #[error("cannot answer the question")]
@@ -59,8 +60,30 @@ pub enum QueryError {
     Spill(#[from] io::Error),
 }
 
+/// Why SQL cannot or may not read a file.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each variant's message says what it is")]
+pub enum Unreadable {
+    #[error("reachmap works offline and reads no URL; download the file first")]
+    Url,
+    #[error("only a study that is a file of its own may read files")]
+    NoAccess,
+    #[error("a study may read only plain files under its own folder, {0}")]
+    Outside(PathBuf),
+    #[error("no file matches")]
+    NoMatch,
+    #[error("its columns are not those of {0}")]
+    OtherColumns(PathBuf),
+    #[error(transparent)]
+    Pattern(#[from] glob::PatternError),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Content(#[from] ImportError),
+}
+
 impl QueryError {
-    pub(super) fn in_file(path: &Path, source: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+    pub(super) fn in_file(path: &Path, source: impl Into<Unreadable>) -> Self {
         Self::File { path: path.display().to_string(), source: source.into() }
     }
 }

@@ -12,6 +12,6 @@ mod sql;
 
 pub use diff::{Difference, diff};
 pub use draft::{Draft, draft};
-pub use error::QueryError;
+pub use error::{QueryError, Unreadable};
 pub use selection::{HandFilter, Selection, rank};
 pub use sql::{FileAccess, Sql, Statement};

@@ -74,7 +74,7 @@ impl Claim {
                 Takeover::plan(dir, &self.header, self.force)?;
                 self.notices.extend(clear(dir)?);
                 self.spare_manifest(dir)?;
-                swap::run(dir, &self.header)?;
+                swap::run(dir)?;
             }
             self.lock.share()?;
             if !self.is_swapped() {
@@ -97,7 +97,7 @@ impl Claim {
 
     /// Whether the swap for this dataset is done, or is past the point from which any run would finish it.
     fn is_swapped(&self) -> bool {
-        holds(&swap::incoming(&self.dir), &self.header) || holds(&self.dir, &self.header)
+        swap::later_places(&self.dir).iter().any(|place| holds(place, &self.header))
     }
 }
 

@@ -1,27 +1,36 @@
 //! Putting a complete dataset in the place of another.
 //!
-//! The new dataset is an ordinary one in the hidden folder [`WAITING`]. One rename decides the swap: that folder
-//! becomes [`INCOMING`]. Before it, the old dataset is whole. After it, every step can be done again, and whoever next
-//! opens the folder does those that a kill left undone.
+//! The new dataset is an ordinary one in a hidden folder, whose name says how far the swap has come:
+//!
+//! | name | means |
+//! | --- | --- |
+//! | [`WAITING`] | it is being written, and the old dataset is whole |
+//! | [`DECIDED`] | the old files are moving into this folder |
+//! | [`EMPTYING`] | the new files are moving out of it, and the manifest last |
+//!
+//! Every step is a rename from or into that folder. A step that has been done, or that belongs to an earlier name,
+//! finds a path gone and does nothing. So any run can finish a swap that a kill cut short, and several can do so at
+//! once where each node has locks of its own.
 
 use super::folder::{ARROW_FOLDERS, Listing, is_dataset_file};
 use super::lock::DatasetLock;
-use super::manifest::{Header, MANIFEST};
+use super::manifest::{MANIFEST, Manifest};
 use crate::files::{self, FileError, Obstacle, cannot_write, name_of, paths_in, sync_folder};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 const WAITING: &str = ".reachmap-new";
-const INCOMING: &str = ".reachmap-swap";
+const DECIDED: &str = ".reachmap-swap";
+const EMPTYING: &str = ".reachmap-swap-2";
 
 /// Where a dataset is written that is to replace the one in `dir`.
 pub(super) fn waiting(dir: &Path) -> PathBuf {
     dir.join(WAITING)
 }
 
-/// Where that dataset is while the swap lasts.
-pub(super) fn incoming(dir: &Path) -> PathBuf {
-    dir.join(INCOMING)
+/// The places of that dataset's manifest, in order, from the moment at which the swap is decided.
+pub(super) fn later_places(dir: &Path) -> [PathBuf; 3] {
+    [dir.join(DECIDED), dir.join(EMPTYING), dir.into()]
 }
 
 /// Deletes the dataset that waits in `dir`, if there is one.
@@ -29,59 +38,68 @@ pub(super) fn discard_waiting(dir: &Path) -> io::Result<()> {
     remove_folder(&waiting(dir))
 }
 
-/// Swaps in the waiting dataset, if all its files are there. The caller holds the lock exclusively.
-///
-/// Where locks are local to each node, another shard may have just done so. What waits is then only empty folders.
-pub(super) fn run(dir: &Path, header: &Header) -> io::Result<()> {
-    // First make every Arrow folder in both datasets. After a kill, the folders that have not moved then show how far
-    // the swap had come.
-    for folder in ARROW_FOLDERS.iter().flat_map(|name| [dir.join(name), waiting(dir).join(name)]) {
-        fs::create_dir_all(&folder).map_err(cannot_write(&folder))?;
-    }
-    sync_folder(&waiting(dir))?;
-    if Listing::new(&waiting(dir), header).missing.is_empty() && files::rename(&waiting(dir), &incoming(dir))? {
-        sync_folder(dir)?;
-        finish(dir)?;
-    }
-    Ok(())
+/// Swaps in the waiting dataset. The caller holds the lock exclusively.
+pub(super) fn run(dir: &Path) -> io::Result<()> {
+    files::rename(&waiting(dir), &dir.join(DECIDED))?;
+    sync_folder(dir)?;
+    finish(dir)
 }
 
 /// Finishes a swap that was cut short, or waits for one that is going on.
 pub(super) fn finish_interrupted(dir: &Path) -> Result<(), FileError> {
-    let is_begun = || is_folder(&incoming(dir));
+    let is_begun = || is_folder(&dir.join(DECIDED)) || is_folder(&dir.join(EMPTYING));
     if !is_begun() {
         return Ok(());
     }
     let lock = DatasetLock::open(dir)?;
-    if lock.wait_alone(is_begun)? && is_begun() {
+    if lock.wait_alone(is_begun)? {
         finish(dir)?;
     }
-    let is_unmoved = |name: &&str| incoming(dir).join(name).exists();
-    if is_begun() && ARROW_FOLDERS.iter().any(is_unmoved) { Err(Obstacle::Busy.at(dir)) } else { Ok(()) }
+    let is_unmoved = |name: &&str| is_folder(&dir.join(name)) && dir.join(name).join(MANIFEST).exists();
+    if [DECIDED, EMPTYING].iter().any(is_unmoved) { Err(Obstacle::Busy.at(dir)) } else { Ok(()) }
 }
 
 fn finish(dir: &Path) -> io::Result<()> {
-    let incoming = incoming(dir);
-    let folders = ARROW_FOLDERS.map(|name| (incoming.join(name), dir.join(name), incoming.join(format!("old-{name}"))));
-    // All the old files go before any new one comes, so that no other program reads some of each.
-    for (new, current, old) in &folders {
-        if new.exists() && !old.exists() {
-            files::rename(current, old)?;
-        }
+    if is_folder(&dir.join(DECIDED)) {
+        move_old_files_out(dir)?;
     }
-    files::rename(&incoming.join(MANIFEST), &dir.join(MANIFEST))?;
-    for (new, current, _) in &folders {
-        files::rename(new, current)?;
+    if is_folder(&dir.join(EMPTYING)) { move_new_files_in(dir) } else { Ok(()) }
+}
+
+/// All the old files go before any new one comes, so that no other program reads some of each.
+fn move_old_files_out(dir: &Path) -> io::Result<()> {
+    let decided = dir.join(DECIDED);
+    // A node that comes late may have renamed what another late node began to write after the real swap.
+    let is_whole = Manifest::read(&decided)
+        .is_ok_and(|manifest| manifest.complete && Listing::new(&decided, &manifest.header).missing.is_empty());
+    if !is_whole && !ARROW_FOLDERS.iter().any(|name| old_folder(&decided, name).exists()) {
+        return remove_folder(&decided);
+    }
+    for name in ARROW_FOLDERS {
+        files::rename(&dir.join(name), &old_folder(&decided, name))?;
+    }
+    files::rename(&decided, &dir.join(EMPTYING))?;
+    sync_folder(dir)
+}
+
+fn move_new_files_in(dir: &Path) -> io::Result<()> {
+    let emptying = dir.join(EMPTYING);
+    for name in ARROW_FOLDERS.into_iter().chain([MANIFEST]) {
+        files::rename(&emptying.join(name), &dir.join(name))?;
     }
     sync_folder(dir)?;
-    for (_, current, old) in folders.iter().filter(|(_, _, old)| is_folder(old)) {
-        for path in paths_in(old).iter().filter(|path| !is_dataset_file(path)) {
-            files::rename(path, &current.join(name_of(path)))?;
+    // The user's own files among the old ones go back to where they were.
+    for (name, old) in ARROW_FOLDERS.map(|name| (name, old_folder(&emptying, name))) {
+        for path in paths_in(&old).iter().filter(|path| is_folder(&old) && !is_dataset_file(path)) {
+            fs::create_dir_all(dir.join(name)).map_err(cannot_write(dir))?;
+            files::rename(path, &dir.join(name).join(name_of(path)))?;
         }
-        // Only an empty folder goes.
-        let _ = fs::remove_dir(current);
     }
-    remove_folder(&incoming)
+    remove_folder(&emptying)
+}
+
+fn old_folder(hidden: &Path, name: &str) -> PathBuf {
+    hidden.join(format!("old-{name}"))
 }
 
 /// A symbolic link to a folder is not one: reachmap makes none.

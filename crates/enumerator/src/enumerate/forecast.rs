@@ -4,11 +4,12 @@ use super::admission::MODEL_ERROR;
 use super::batch::Batch;
 use super::error::EnumerateError;
 use super::plan::{Node, Plan};
-use super::sample::Sample;
+use super::sample::{MOST_BYTES, Sample};
 use crate::engine::exact::forward::CacheKind;
 use crate::engine::vector::{Kernel, VectorLevel};
 use crate::memory::{Budget, Memory, OverBudget};
 use crate::rules::Region;
+use std::panic::resume_unwind;
 use std::time::Duration;
 
 /// The places in the pool that a forecast samples, evenly spaced.
@@ -40,13 +41,9 @@ impl Plan {
         let places = PLACES.min(self.hands());
         let paths =
             Vec::from_iter((0..places).map(|place| self.path_to(self.hands() * (2 * place + 1) / (2 * places))));
-        let samples = budget.on_threads(1, |budget| {
-            self.try_heaviest_hands(level, budget)?;
-            let sample = |path: &Vec<&Node>| self.sample(path.last()?.region.clone(), level, budget);
-            Ok(paths.iter().map(sample).collect::<Option<Vec<_>>>())
-        });
+        budget.on_threads(1, |budget| self.try_heaviest_hands(level, budget)).map_err(|_| self.refusal(budget))?;
         let cores = std::thread::available_parallelism().map_or(1, usize::from).min(threads);
-        let Some(samples) = samples.map_err(|_: OverBudget| self.refusal(budget))? else {
+        let Some(samples) = self.samples(&paths, level, budget, cores) else {
             return Ok(Forecast { threads: cores, ..Forecast::default() });
         };
         let (costs, memory) = budget.on_threads(threads, |budget| {
@@ -65,6 +62,25 @@ impl Plan {
             memory: Some(memory),
             time: Duration::try_from_secs_f64(seconds / busy as f64).ok(),
             rows,
+        })
+    }
+
+    /// A sample of the part at the end of each path. Each is taken on one thread, and several at once if they fit.
+    fn samples(&self, paths: &[Vec<&Node>], level: VectorLevel, budget: Budget, cores: usize) -> Option<Vec<Sample>> {
+        let at_once = budget.threads_up_to(cores, MOST_BYTES);
+        let take = |paths: &[Vec<&Node>]| {
+            budget.share(at_once).on_threads(1, |budget| {
+                paths
+                    .iter()
+                    .map(|path| self.sample(path.last()?.region.clone(), level, budget))
+                    .collect::<Option<Vec<_>>>()
+            })
+        };
+        std::thread::scope(|scope| {
+            let (ours, others) = paths.split_at(paths.len().div_ceil(at_once));
+            let others = Vec::from_iter(others.chunks(ours.len()).map(|paths| scope.spawn(|| take(paths))));
+            let others = others.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            Some([take(ours)].into_iter().chain(others).collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
         })
     }
 

@@ -16,7 +16,7 @@ const KERNEL_BYTES: u64 = 32 << 20;
 const MOST_HANDS: u64 = 1 << 15;
 
 /// The most that an engine may take. With the limit on the backward engine's operations, this bounds the time too.
-const MOST_BYTES: u64 = 128 << 20;
+pub const MOST_BYTES: u64 = 128 << 20;
 const MOST_WORK: u64 = 1 << 24;
 
 /// The time after which a sample starts no more hands.

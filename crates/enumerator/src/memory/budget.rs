@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// What a process holds before any work: the pages of its code that it has run, its stacks, and small buffers.
-const PROCESS_BYTES: u64 = 20_000_000;
+/// What a process holds before any work: the pages of its code that it has run, its stacks, and small buffers. Linux
+/// maps twice as many pages of code if it has the program's file cached in large pieces, as it does after a build.
+const PROCESS_BYTES: u64 = 22_000_000;
 
 /// The least share for a thread whose need is not known beforehand. It holds the search of any usual puzzle.
 pub(crate) const USUAL_SHARE_BYTES: u64 = 16_000_000;
@@ -115,8 +116,13 @@ impl Budget {
 
     /// The most threads of the current rayon pool that can each have `bytes_each`, and at least one.
     pub fn threads(self, bytes_each: u64) -> usize {
+        self.threads_up_to(rayon::current_num_threads(), bytes_each)
+    }
+
+    /// The same of `most` threads. It starts no pool.
+    pub fn threads_up_to(self, most: usize, bytes_each: u64) -> usize {
         let each = bytes_each.saturating_add(self.thread_bytes).max(1);
-        (self.bytes() / each).clamp(1, rayon::current_num_threads() as u64) as usize
+        (self.bytes() / each).min(most as u64).max(1) as usize
     }
 
     /// What is left once so many threads have what [each holds](Budget::with_thread_cost).

@@ -2,7 +2,7 @@
 
 use reachmap_analysis::answers::{AuditError, Role};
 use reachmap_analysis::puzzles::PuzzleError;
-use reachmap_analysis::query::QueryError;
+use reachmap_analysis::query::{QueryError, Unreadable};
 use reachmap_analysis::study::StepError;
 use reachmap_analysis::tables::TableError;
 use reachmap_enumerator::dataset::DatasetError;
@@ -32,6 +32,9 @@ fn advise(error: &(dyn Error + 'static)) -> Option<String> {
 
 /// The error inside a wrapper that only repeats its message. Following `source()` would skip that inner error.
 fn wrapped<'a>(error: &'a (dyn Error + 'static)) -> Option<&'a (dyn Error + 'static)> {
+    if let Some(Unreadable::Content(inner)) = error.downcast_ref() {
+        return Some(inner);
+    }
     let step = error.downcast_ref().or_else(|| error.downcast_ref::<Box<StepError>>().map(Box::as_ref));
     match (error.downcast_ref(), error.downcast_ref(), step) {
         (Some(TableError::Dataset(inner)), ..)

@@ -8,14 +8,14 @@ use polars::prelude::DataFrame;
 use reachmap_analysis::answers::{Audit, ColumnNames, FrameAuditor, LineAuditor, Summary};
 use reachmap_analysis::import::{Block, InputFile};
 use reachmap_enumerator::memory::Budget;
-use reachmap_report::output::{Format, PRINTER_BYTES};
+use reachmap_report::output::Format;
 use std::io::{self, BufRead, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::{sync::mpsc, thread};
 
 /// The budget that it takes to start each thread. A thread's heap keeps about 4 MB of the blocks that it worked on, and
 /// the rest is left for the reader, the solvers and the printer.
-const THREAD_BYTES: u64 = 40_000_000;
+const THREAD_BYTES: u64 = 36_000_000;
 
 /// The flags that name a file of puzzles and its columns.
 #[derive(clap::Args)]
@@ -41,8 +41,8 @@ impl FileFlags {
     }
 
     /// The budget that each thread needs for the file, if there is one.
-    pub fn thread_bytes(&self) -> u64 {
-        if self.is_given() { THREAD_BYTES } else { 0 }
+    pub fn thread_bytes(&self) -> Option<u64> {
+        self.is_given().then_some(THREAD_BYTES)
     }
 
     /// The columns that the flags name.
@@ -75,7 +75,7 @@ fn print_file(audit: &Audit, path: &Path, budget: Budget, output: &OutputFlags) 
         print::note(format_args!("the column {name:?} is left out, since its type cannot be read"));
     }
     let mut auditor =
-        FrameAuditor::new(audit, table.repeated_names(), budget.after(table.held_bytes() + PRINTER_BYTES));
+        FrameAuditor::new(audit, table.repeated_names(), budget.after(table.held_bytes() + printer.bytes()));
     let no_rows = |_| Ok(Block::new(DataFrame::empty_with_schema(table.schema()), 0));
     thread::scope(|scope| {
         // While one block is answered, the next is read and the one before is printed.

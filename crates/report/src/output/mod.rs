@@ -20,11 +20,8 @@ use std::io::Write;
 use std::path::Path;
 use text::TextStream;
 
-/// The threads that encode a Parquet result. Each holds a row group, and more would seldom have one to work on.
+/// The most threads that encode a Parquet result. Each holds a row group, and more would seldom have one to work on.
 const ENCODERS: usize = 2;
-
-/// The most memory that a [`Printer`] holds, unless a single row is larger.
-pub const PRINTER_BYTES: u64 = ENCODERS as u64 * ENCODER_BYTES;
 
 /// Takes a result a frame at a time, in any format. A file appears only when [`Printer::finish`] succeeds.
 pub struct Printer<'a> {
@@ -57,13 +54,18 @@ impl<'a> Printer<'a> {
         let (path, files) = guard::named_file(path, origin, force)?;
         files.admit(std::slice::from_ref(&path))?;
         let route = match format {
-            None => Route::Parquet(Box::new(ParquetFile::create(&path, ENCODERS)?), files),
+            None => Route::Parquet(Box::new(ParquetFile::create(&path, encoders())?), files),
             Some(format) => {
                 let file = AtomicFile::create(path)?;
                 Route::TextFile(TextStream::new(format, file.writer()?), file, files)
             }
         };
         Ok(Self { rules: origin.rules.clone(), route })
+    }
+
+    /// The most memory that it holds, unless a single row is larger.
+    pub fn bytes(&self) -> u64 {
+        ENCODER_BYTES * if matches!(self.route, Route::Parquet(..)) { encoders() as u64 } else { 1 }
     }
 
     /// Takes the next rows. The first frame, which may be empty, sets the columns.
@@ -84,4 +86,8 @@ impl<'a> Printer<'a> {
         files.add(file)?;
         Ok(files.commit().map(drop)?)
     }
+}
+
+fn encoders() -> usize {
+    ENCODERS.min(rayon::current_num_threads())
 }

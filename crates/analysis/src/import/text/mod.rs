@@ -84,12 +84,14 @@ impl TextFile {
     fn find_shapes(&self) -> Result<IndexMap<String, Shape>, ImportError> {
         let mut shapes = IndexMap::<String, Shape>::new();
         // The first block has no rows, so that a header with nothing under it still gives its columns.
-        for rows in [Ok(RawRows::default())].into_iter().chain(self.raw_blocks()) {
-            self.split(&rows?, |columns| {
+        let (mut blocks, mut block) = (self.raw_blocks(), Some(RawRows::default()));
+        while let Some(rows) = block {
+            let widen = |columns: Columns| {
                 columns.keys().for_each(|name| _ = shapes.entry(name.to_string()).or_default());
                 let filled = shapes.iter_mut().filter_map(|(name, shape)| Some((shape, columns.get(&**name)?)));
                 filled.collect_vec().into_par_iter().for_each(|(shape, cells)| shape.widen(cells, self.spelling, 0));
-            });
+            };
+            block = rayon::join(|| blocks.next(), || self.split(&rows, widen)).0.transpose()?;
             if self.spelling == Spelling::Json && shapes.len() > MOST_KEYS {
                 return Err(ImportError::TooManyKeys(MOST_KEYS));
             }

@@ -48,7 +48,7 @@ pub struct Sql {
 impl Sql {
     /// Offers a dataset as `hands`, `targets`, `pairs`, `histogram`, `best` and `worst`, with the function `reaches`.
     pub fn new(dataset: Option<&Dataset>, access: FileAccess, budget: Budget) -> Self {
-        let file_budget = budget.share(run::pieces_at_once(budget));
+        let file_budget = run::budget_to_hold(budget).share(run::pieces_at_once(budget));
         let catalog = Catalog { dataset: dataset.cloned(), tables: Default::default(), access, file_budget };
         let mut sql = Self { catalog, budget };
         dataset.inspect(|dataset| sql.add_tables("", dataset));

@@ -3,7 +3,7 @@
 use super::binder::{Binder, refuse};
 use super::scope::{Named, Relation, Scope, make_names_distinct, missing, position};
 use crate::import;
-use crate::query::error::{QueryError, Result, mistake, unsupported, unsupported_but};
+use crate::query::error::{QueryError, Result, Unreadable, mistake, unsupported, unsupported_but};
 use crate::query::sql::expr::Expr;
 use crate::query::sql::functions::compare::Comparison;
 use crate::query::sql::plan::{Join, JoinKind, Plan, Scan, Storage};
@@ -213,7 +213,6 @@ fn common_columns(files: &[(PathBuf, import::InputFile)]) -> Result<Vec<(PlSmall
         };
         let is_as_wide = columns.len() == table.schema().len();
         let common = columns.into_iter().map(common).collect::<Option<Vec<_>>>().filter(|_| is_as_wide);
-        common
-            .ok_or_else(|| QueryError::in_file(path, format!("its columns are not those of {}", first_path.display())))
+        common.ok_or_else(|| QueryError::in_file(path, Unreadable::OtherColumns(first_path.clone())))
     })
 }

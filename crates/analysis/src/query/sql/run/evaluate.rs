@@ -6,9 +6,15 @@ use crate::query::sql::expr::{Expr, Operation};
 use crate::query::sql::values::cast::cast;
 use crate::query::sql::values::cells::{Arguments, column, spread, true_rows};
 use crate::query::sql::values::keys::{KeySet, NULL};
-use crate::query::sql::values::{ColumnIds, Rows, take};
+use crate::query::sql::values::{ColumnIds, Ledger, Rows, Type, take};
 use itertools::Itertools;
 use polars::prelude::{IdxSize, PlSmallStr, Series};
+
+/// The text of a frame's column that a piece has room for anyway.
+const USUAL_TEXT_BYTES: usize = 1 << 20;
+
+/// Text that is made is held about this many times over: as arguments, as a result that grows, and by later steps.
+const TEXT_COPIES: usize = 6;
 
 /// What expressions can ask, beside their rows.
 #[derive(Default)]
@@ -16,6 +22,8 @@ pub struct Evaluator {
     pub(super) bitmaps: Option<Bitmaps>,
     /// For each subquery that has run, its one value, and all its values if it is for `IN`.
     pub(super) subqueries: Vec<(Series, KeySet)>,
+    /// Counts the text that functions make.
+    pub(super) ledger: Option<Ledger>,
 }
 
 impl Evaluator {
@@ -40,7 +48,12 @@ impl Evaluator {
             Operation::Constant(value) => Ok(value.clone()),
             Operation::Subquery(number) => Ok(self.subqueries[*number].0.clone()),
             Operation::Case => self.case(expr, rows),
-            Operation::Call(function) => (function.run)(&given()?),
+            Operation::Call(function) => {
+                let given = given()?;
+                let counting = self.ledger.as_ref().filter(|_| expr.of_type == Type::Text);
+                let _held = counting.map(|ledger| ledger.hold(long_text_bytes(&given))).transpose()?;
+                (function.run)(&given)
+            }
             Operation::Compare(comparison) => comparison.run(&given()?),
             Operation::Cast => cast(&given()?, &expr.arguments[0].of_type, &expr.of_type),
             Operation::In(number) => is_in(&given()?, &self.subqueries[*number].1),
@@ -87,6 +100,12 @@ impl Evaluator {
 /// The `needed` columns, and those that the expressions read.
 pub fn with_columns_of<'e>(exprs: impl IntoIterator<Item = &'e Expr>, needed: &ColumnIds) -> ColumnIds {
     exprs.into_iter().flat_map(Expr::columns).chain(needed.iter().copied()).collect()
+}
+
+/// The memory for text that is made from these arguments, beyond the usual.
+fn long_text_bytes(given: &Arguments) -> usize {
+    let in_all_rows = |values: &Series| values.estimated_size() * (given.len / values.len().max(1));
+    TEXT_COPIES * given.values.iter().map(in_all_rows).sum::<usize>().saturating_sub(USUAL_TEXT_BYTES)
 }
 
 /// Null where a null, on either side, might have been equal.

@@ -15,4 +15,4 @@ mod scan;
 mod sort;
 mod window;
 
-pub use runner::{Runner, no_rows, pieces_at_once};
+pub use runner::{Runner, budget_to_hold, no_rows, pieces_at_once};

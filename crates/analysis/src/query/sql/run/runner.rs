@@ -33,6 +33,13 @@ pub fn pieces_at_once(budget: Budget) -> usize {
     (fitting as usize).clamp(1, 2 * rayon::current_num_threads())
 }
 
+/// What a statement may hold, beside its pieces.
+pub fn budget_to_hold(budget: Budget) -> Budget {
+    let rest = budget.after(CODE_BYTES + pieces_at_once(budget) as u64 * PIECE_BYTES);
+    // The allocator keeps some of what is freed: up to a fifth more than is counted, in large groupings.
+    rest.after(rest.bytes() / 4)
+}
+
 pub struct Runner {
     pub evaluator: Evaluator,
     pub ledger: Ledger,
@@ -43,12 +50,9 @@ impl Runner {
     /// Runs the subqueries.
     pub fn new(dataset: Option<&Dataset>, subqueries: &[Subquery], budget: Budget) -> Result<Self> {
         budget.less(CODE_BYTES + PIECE_BYTES + LEAST_HELD_BYTES)?;
-        let pieces_at_once = pieces_at_once(budget);
-        let rest = budget.after(CODE_BYTES + pieces_at_once as u64 * PIECE_BYTES);
-        // The allocator keeps some of what is freed: up to a fifth more than is counted, in large groupings.
-        let ledger = Ledger::new(rest.after(rest.bytes() / 4));
-        let evaluator =
-            Evaluator { bitmaps: dataset.map(|dataset| Bitmaps::new(dataset, &ledger)), subqueries: Vec::new() };
+        let (pieces_at_once, ledger) = (pieces_at_once(budget), Ledger::new(budget_to_hold(budget)));
+        let bitmaps = dataset.map(|dataset| Bitmaps::new(dataset, &ledger));
+        let evaluator = Evaluator { bitmaps, subqueries: Vec::new(), ledger: Some(ledger.clone()) };
         let mut runner = Self { evaluator, ledger, pieces_at_once };
         for subquery in subqueries {
             let answer = runner.subquery(subquery)?;
