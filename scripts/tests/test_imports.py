@@ -6,7 +6,7 @@ from collections import defaultdict
 
 import pytest
 
-ROOTS = ["enumerator/src/lib.rs", "analysis/src/lib.rs", "report/src/lib.rs", "report/src/cli/main.rs"]
+ROOTS = ["enumerator/src/lib.rs", "analysis/src/lib.rs", "report/src/lib.rs"]
 
 # A path, up to and with any braces that follow it.
 PATH = re.compile(r"\b(pub(?:\(\w+\))? use )?(\w+(?:::\w+)*)::(\w+|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})")

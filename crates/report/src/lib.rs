@@ -1,5 +1,6 @@
 //! Tables to people: Markdown and HTML pages, plots, and terminal output.
 
+pub mod cli;
 pub mod output;
 pub mod pages;
 pub mod plots;

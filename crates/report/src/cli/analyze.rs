@@ -1,12 +1,12 @@
 //! `reachmap analyze`.
 
-use crate::print::{self, Origin, OutputFlags};
-use crate::resources::ResourceFlags;
-use crate::{Answer, progress::Bar};
+use super::print::{self, Origin, OutputFlags};
+use super::resources::ResourceFlags;
+use super::{Answer, progress::Bar};
+use crate::pages::{Page, admit_index, remove_report, write_index};
 use anyhow::Context;
 use polars::df;
 use reachmap_analysis::study::{Agreement, Comparison, RunOptions, SourceKind, Study, Verdict};
-use reachmap_report::pages::{Page, admit_index, remove_report, write_index};
 use std::path::PathBuf;
 
 /// Run studies: enumerate, compute their tables, check their figures, and write their pages

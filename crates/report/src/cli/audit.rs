@@ -1,14 +1,14 @@
 //! `--file`, for `solve` and `check`.
 
-use crate::Answer;
-use crate::print::{self, Origin, OutputFlags};
+use super::Answer;
+use super::print::{self, Origin, OutputFlags};
+use crate::output::Format;
 use anyhow::{Context, bail, ensure};
 use itertools::Itertools;
 use polars::prelude::DataFrame;
 use reachmap_analysis::answers::{Audit, ColumnNames, FrameAuditor, LineAuditor, Summary};
 use reachmap_analysis::import::{Block, InputFile};
 use reachmap_enumerator::memory::Budget;
-use reachmap_report::output::Format;
 use std::io::{self, BufRead, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::{sync::mpsc, thread};

@@ -1,11 +1,11 @@
 //! `reachmap check`.
 
-use crate::Answer;
-use crate::audit::FileFlags;
-use crate::print::{Origin, OutputFlags};
-use crate::resources::ResourceFlags;
-use crate::rule_flags::ArithmeticFlags;
-use crate::rule_sets::RuleSets;
+use super::Answer;
+use super::audit::FileFlags;
+use super::print::{Origin, OutputFlags};
+use super::resources::ResourceFlags;
+use super::rule_flags::ArithmeticFlags;
+use super::rule_sets::RuleSets;
 use anyhow::Context;
 use reachmap_analysis::answers::{Audit, RuleLadder, table};
 use reachmap_enumerator::rules::Hand;

@@ -1,7 +1,7 @@
 //! `reachmap digits`.
 
-use crate::Answer;
-use crate::print::{self, Origin, OutputFlags};
+use super::Answer;
+use super::print::{self, Origin, OutputFlags};
 use polars::df;
 use reachmap_analysis::riddles::digits::{LeadingZero, Rules};
 

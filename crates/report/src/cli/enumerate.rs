@@ -1,9 +1,11 @@
 //! `reachmap enumerate`.
 
-use crate::print::{self, Origin, OutputFlags};
-use crate::resources::ResourceFlags;
-use crate::rule_flags::{ArithmeticFlags, PoolFlags};
-use crate::{Answer, progress};
+use super::print::{self, Origin, OutputFlags};
+use super::resources::ResourceFlags;
+use super::rule_flags::{ArithmeticFlags, PoolFlags};
+use super::{Answer, progress};
+use crate::output::Printer;
+use crate::pages::remove_report;
 use bytesize::ByteSize;
 use indicatif::HumanDuration;
 use polars::prelude::df;
@@ -11,8 +13,6 @@ use reachmap_analysis::study::Study;
 use reachmap_enumerator::dataset::{Job, Keep, Outcome, Shard, Written};
 use reachmap_enumerator::memory::Memory;
 use reachmap_enumerator::rules::{RuleSpec, TargetRange};
-use reachmap_report::output::Printer;
-use reachmap_report::pages::remove_report;
 use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "\

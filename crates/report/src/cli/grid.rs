@@ -1,13 +1,13 @@
 //! `reachmap grid`.
 
-use crate::Answer;
-use crate::print::{self, Origin, OutputFlags};
+use super::Answer;
+use super::print::{self, Origin, OutputFlags};
+use crate::output::save_text;
 use anyhow::bail;
 use itertools::Itertools;
 use polars::df;
 use polars::prelude::DataFrame;
 use reachmap_analysis::riddles::grid::{DEFAULT_STEPS, Ending, Grid, MAX_ROWS, Puzzle, Solutions};
-use reachmap_report::output::save_text;
 use std::path::{Path, PathBuf};
 
 /// The most solutions that may be asked for, since all are held in memory.

@@ -1,7 +1,7 @@
 //! `reachmap merge`.
 
-use crate::print::{Origin, OutputFlags};
-use crate::{Answer, enumerate};
+use super::print::{Origin, OutputFlags};
+use super::{Answer, enumerate};
 use reachmap_enumerator::dataset;
 use std::path::PathBuf;
 

@@ -1,12 +1,12 @@
 //! Where results and notes go.
 
+use crate::output::{Format, Printer};
 use polars::prelude::DataFrame;
-use reachmap_report::output::{Format, Printer};
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-pub use reachmap_report::output::Origin;
+pub use crate::output::Origin;
 
 /// The flags that say where a result goes, and in what form.
 #[derive(clap::Args)]

@@ -1,9 +1,10 @@
 //! `reachmap puzzles`.
 
-use crate::print::{self, Origin, OutputFlags};
-use crate::resources::ResourceFlags;
-use crate::rule_flags::{ArithmeticFlags, PoolFlags};
-use crate::{Answer, progress};
+use super::print::{self, Origin, OutputFlags};
+use super::resources::ResourceFlags;
+use super::rule_flags::{ArithmeticFlags, PoolFlags};
+use super::{Answer, progress};
+use crate::puzzle_set::{Extras, MAX_WORKSHEET, SetWriter};
 use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
@@ -12,7 +13,6 @@ use reachmap_analysis::puzzles::{self, Balance, Grade, Puzzle, Request, SplitBy}
 use reachmap_analysis::study::Study;
 use reachmap_enumerator::dataset::Progress;
 use reachmap_enumerator::rules::{MAX_HAND, RuleSpec, TargetRange};
-use reachmap_report::puzzle_set::{Extras, MAX_WORKSHEET, SetWriter};
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\

@@ -1,15 +1,15 @@
 //! `reachmap query`.
 
-use crate::Answer;
-use crate::print::{self, Origin, OutputFlags};
-use crate::resources::ResourceFlags;
+use super::Answer;
+use super::print::{self, Origin, OutputFlags};
+use super::resources::ResourceFlags;
+use crate::output::Printer;
 use polars::prelude::DataFrame;
 use reachmap_analysis::query::{self, Difference, FileAccess, HandFilter, QueryError, Selection, Sql};
 use reachmap_analysis::tables::parquet::ENCODER_BYTES;
 use reachmap_enumerator::dataset::Dataset;
 use reachmap_enumerator::memory::Budget;
 use reachmap_enumerator::rules::{Hand, Pool, TargetRange};
-use reachmap_report::output::Printer;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 

@@ -1,7 +1,7 @@
 //! `reachmap rendezvous`.
 
-use crate::Answer;
-use crate::print::{Origin, OutputFlags};
+use super::Answer;
+use super::print::{Origin, OutputFlags};
 use polars::df;
 use reachmap_analysis::riddles::rendezvous::{Landing, TOLERANCE};
 use std::path::PathBuf;

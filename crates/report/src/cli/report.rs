@@ -1,14 +1,14 @@
 //! `reachmap report`.
 
-use crate::Answer;
-use crate::print::{self, Origin, OutputFlags};
-use crate::resources::ResourceFlags;
+use super::Answer;
+use super::print::{self, Origin, OutputFlags};
+use super::resources::ResourceFlags;
+use crate::pages::{Page, admit_report};
 use polars::df;
 use reachmap_analysis::study::overview::Overview;
 use reachmap_analysis::tables::{self, TableError};
 use reachmap_enumerator::dataset::Dataset;
 use reachmap_enumerator::memory::Budget;
-use reachmap_report::pages::{Page, admit_report};
 use std::path::PathBuf;
 
 /// Add Parquet tables, and a page with plots, to a dataset

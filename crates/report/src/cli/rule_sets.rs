@@ -1,6 +1,6 @@
 //! The rules for one hand, from the flags and perhaps a study.
 
-use crate::rule_flags::ArithmeticFlags;
+use super::rule_flags::ArithmeticFlags;
 use reachmap_analysis::study::Study;
 use reachmap_enumerator::rules::{Arithmetic, Numbers, TargetRange};
 

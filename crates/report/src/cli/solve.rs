@@ -1,11 +1,11 @@
 //! `reachmap solve`.
 
-use crate::Answer;
-use crate::audit::FileFlags;
-use crate::print::{self, Origin, OutputFlags};
-use crate::resources::ResourceFlags;
-use crate::rule_flags::ArithmeticFlags;
-use crate::rule_sets::RuleSets;
+use super::Answer;
+use super::audit::FileFlags;
+use super::print::{self, Origin, OutputFlags};
+use super::resources::ResourceFlags;
+use super::rule_flags::ArithmeticFlags;
+use super::rule_sets::RuleSets;
 use anyhow::Context;
 use polars::prelude::DataFrame;
 use reachmap_analysis::answers::{Audit, Findings, Output, RuleLadder, Solution, table};

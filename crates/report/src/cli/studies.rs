@@ -1,7 +1,7 @@
 //! `reachmap studies`.
 
-use crate::Answer;
-use crate::print::{Origin, OutputFlags};
+use super::Answer;
+use super::print::{Origin, OutputFlags};
 use polars::df;
 use reachmap_analysis::study::Study;
 use std::io::{self, Write};

@@ -1,8 +1,8 @@
 //! `reachmap verify`.
 
-use crate::Answer;
-use crate::print::{self, Origin, OutputFlags};
-use crate::resources::ResourceFlags;
+use super::Answer;
+use super::print::{self, Origin, OutputFlags};
+use super::resources::ResourceFlags;
 use polars::prelude::df;
 use reachmap_analysis::tables;
 use reachmap_enumerator::dataset::{self, Dataset};

@@ -24,8 +24,8 @@ mod verify;
 
 use answer::Answer;
 use clap::{CommandFactory, Parser};
+use std::ffi::OsString;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 /// Every target that every hand can make, in Countdown, the 24 game and their kin.
 #[derive(Parser)]
@@ -85,13 +85,14 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
         .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }
 
-fn main() -> ExitCode {
-    match run(Command::parse()) {
-        Ok(answer) => ExitCode::from(answer as u8),
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+/// Runs a command line, whose first word is the program's name. Returns the exit status.
+pub fn main(words: impl IntoIterator<Item = OsString>) -> u8 {
+    match run(Command::parse_from(words)) {
+        Ok(answer) => answer as u8,
+        Err(error) if is_closed_pipe(&error) => 0,
         Err(error) => {
             print::note(format_args!("error: {}", advice::explain(&error)));
-            ExitCode::from(2)
+            2
         }
     }
 }
