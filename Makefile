@@ -12,7 +12,7 @@ export REACHMAP := $(TARGET)/release/reachmap
 OVERFLOW_CHECKS := $(foreach setting,overflow-checks=true debug-assertions=true opt-level=1 codegen-units=16,\
 	--config profile.release.package.reachmap-enumerator.$(setting))
 
-.PHONY: analyze build test lint bench notebook dist-test clean
+.PHONY: analyze build wheel package test lint bench notebook dist-test clean
 
 ## Enumerate and analyse the quick studies, or STUDIES="ernie countdown", and regenerate reports/
 analyze: build
@@ -21,8 +21,17 @@ analyze: build
 build:
 	cargo build --release --locked
 
-## The Rust tests; the enumerator's again with overflow checks; the Python tests of the binary, the docs and the notebook
-test: $(TOOLS)
+## Build the Python package as one wheel, in target/wheels
+wheel: $(TOOLS)
+	rm -f "$(TARGET)"/wheels/reachmap-*.whl
+	$(VENV)/bin/maturin build --release --interpreter $(VENV)/bin/python
+
+## Install that wheel beside the tools, for the tests, the benchmark and the notebook
+package: wheel
+	$(VENV)/bin/python -m pip install --quiet --disable-pip-version-check --force-reinstall --no-deps "$(TARGET)"/wheels/reachmap-*.whl
+
+## The Rust tests; the enumerator's again with overflow checks; the Python tests of the binary, the package and the docs
+test: package
 	cargo test --release --locked
 	cargo test --release --locked --package reachmap-enumerator --tests $(OVERFLOW_CHECKS)
 	$(VENV)/bin/python -m pytest
@@ -30,21 +39,21 @@ test: $(TOOLS)
 lint: $(TOOLS)
 	cargo fmt --all --check
 	cargo clippy --release --locked --all-targets -- --deny warnings
+	PYO3_BUILD_EXTENSION_MODULE=1 cargo clippy --release --locked --features reachmap-report/python -- --deny warnings
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
 
-## Time the binary against the baseline; ARGS goes to scripts/bench.py
-bench: build $(TOOLS)
+## Time the binary and the package against the baseline; ARGS goes to scripts/bench.py
+bench: build package
 	$(VENV)/bin/python scripts/bench.py $(ARGS)
 
-notebook: build $(TOOLS)
-	"$(REACHMAP)" analyze ernie countdown
-	PATH="$(TARGET)/release:$$PATH" $(VENV)/bin/jupyter notebook scripts/explore.ipynb
+notebook: package
+	$(VENV)/bin/jupyter notebook scripts/explore.ipynb
 
-## Install from the packages and from git, and run each binary outside the checkout
-dist-test:
-	scripts/dist-test.sh
+## Install the wheel, and with pip and cargo from the sources and from git, and run each outside the checkout
+dist-test: wheel
+	PYTHON=$(PYTHON) scripts/dist-test.sh $(ARGS)
 
 ## Remove what was built. Datasets in data/runs stay.
 clean:

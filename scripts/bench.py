@@ -1,4 +1,4 @@
-"""Times the release binary, beside the baseline and the project's goals, and prints Markdown.
+"""Times the release binary and the Python package, beside the baseline and the project's goals, and prints Markdown.
 
     make bench                                 every section but `records`
     make bench ARGS="workloads threads"        some of them
@@ -14,7 +14,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import commands, estimates, goals, kernel, markdown
+from benchmarks import commands, estimates, goals, kernel, markdown, package
 from benchmarks.measure import CHECKOUT, Bench, BenchError
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
@@ -30,6 +30,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "puzzles": goals.puzzle_sets,
     "riddles": goals.riddles,
     "commands": commands.every_command,
+    "python": package.section,
     "records": goals.records,
 }
 

@@ -30,5 +30,6 @@ pub mod memory;
 pub mod oracle;
 pub mod rules;
 pub mod solve;
+pub mod task;
 
 pub use arithmetic::{expression, operators};

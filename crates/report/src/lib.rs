@@ -5,3 +5,5 @@ pub mod output;
 pub mod pages;
 pub mod plots;
 pub mod puzzle_set;
+#[cfg(feature = "python")]
+mod python;

@@ -34,5 +34,6 @@ pub use frames::FrameAuditor;
 pub use layout::ColumnNames;
 pub use lines::LineAuditor;
 pub use outputs::{Output, table};
+pub use puzzle::read_target;
 pub use rule_ladder::RuleLadder;
 pub use summary::Summary;

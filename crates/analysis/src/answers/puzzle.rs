@@ -47,7 +47,8 @@ fn key(hand: &Hand, target: i64, order: Order) -> u128 {
     xxhash_rust::xxh3::xxh3_128(bytes[..=hand.len()].as_flattened())
 }
 
-pub(super) fn read_target(cell: &str) -> Result<i64, String> {
+/// Reads a target as a program or a spreadsheet writes it, or says why it is none.
+pub fn read_target(cell: &str) -> Result<i64, String> {
     whole_number(cell.trim()).filter(|target| (-MAX_TARGET..=MAX_TARGET).contains(target)).ok_or_else(|| {
         format!(
             "{} is not a target; write a whole number within 10^18 of zero, with no thousands separator or exponent, such as 1024",

@@ -6,6 +6,7 @@
 mod diff;
 mod draft;
 mod error;
+mod matrix;
 mod ranking;
 mod selection;
 mod sql;
@@ -13,5 +14,6 @@ mod sql;
 pub use diff::{Difference, diff};
 pub use draft::{Draft, draft};
 pub use error::{QueryError, Unreadable};
+pub use matrix::Matrix;
 pub use selection::{HandFilter, Selection, rank};
 pub use sql::{FileAccess, Sql, Statement};

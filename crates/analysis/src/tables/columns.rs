@@ -33,7 +33,7 @@ pub(crate) fn reached_from(low: i64, bits: &[u8]) -> impl Iterator<Item = i64> {
 }
 
 /// What is left of a budget once a frame is kept, with room to copy it when it is joined to others.
-pub(crate) fn hold(frame: &DataFrame, budget: Budget) -> Result<Budget, OverBudget> {
+pub fn hold(frame: &DataFrame, budget: Budget) -> Result<Budget, OverBudget> {
     /// Each column of a frame has allocations of its own, however few its rows.
     const COLUMN_BYTES: usize = 400;
     let text_views = frame.columns().iter().filter(|column| column.dtype().is_string()).count() * 16 * frame.height();

@@ -12,8 +12,8 @@ pub mod spreadsheet;
 mod totals;
 
 pub use blocks::Blocks;
-pub use columns::hand_column;
-pub(crate) use columns::{hold, join_frames, join_frames_within, reached_from};
+pub use columns::{hand_column, hold};
+pub(crate) use columns::{join_frames, join_frames_within, reached_from};
 pub(crate) use folder::prepare_study;
 pub use folder::{FOLDER, TableFault, check, is_reserved, prepare, remove, write};
 pub use frames::TableError;

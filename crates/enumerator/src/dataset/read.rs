@@ -7,6 +7,7 @@ use super::{Damage, DatasetError, DatasetLock, Keep, Summary, TargetTally, Total
 use crate::enumerate::{Batch, Plan};
 use crate::files::Obstacle;
 use crate::rules::{Hand, Rules, RulesError, TargetRange};
+use crate::task::stop_if_asked;
 use arrow_array::RecordBatch;
 use arrow_ipc::reader::FileReader;
 use rayon::prelude::*;
@@ -229,6 +230,7 @@ impl Dataset {
         let reader = FileReader::try_new(sealed::open_checked(&self.dir, entry)?, Some(columns));
         match reader.and_then(|mut reader| reader.set_index(first_batch).map(|()| reader)) {
             Ok(batches) => Ok(batches.map(move |rows| {
+                stop_if_asked();
                 let rows = rows.map_err(|error| garbled(error.to_string()))?;
                 decode(rows).ok_or_else(|| garbled("its columns are not those of this format".into()))
             })),

@@ -7,6 +7,7 @@ use crate::engine::vector::{Kernel, PreparedRegion, VectorLevel};
 use crate::engine::{self, Engine};
 use crate::memory::{Budget, OverBudget};
 use crate::rules::Rules;
+use crate::task::stop_if_asked;
 use rayon::prelude::*;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -86,6 +87,7 @@ impl<'a> ForwardEngines<'a> {
         let (hand_size, targets) = (self.rules.hand_size(), self.rules.targets());
         let bitmaps = batch.bitmaps.par_chunks_mut(targets.bitmap_bytes());
         batch.tiles.par_chunks(hand_size).zip(bitmaps).zip(&mut batch.counts).try_for_each(|((hand, bitmap), count)| {
+            stop_if_asked();
             let engine = &mut self.engine(rayon::current_thread_index().unwrap_or(0));
             engine::complete_bitmap(engine, (hand, known), bitmap, (self.budget, self.most_work))?;
             *count = targets.count(bitmap) as i64;

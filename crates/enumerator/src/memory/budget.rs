@@ -2,6 +2,7 @@
 
 use super::allocator;
 use super::bound::Memory;
+use crate::task::Task;
 use rayon::prelude::*;
 use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -145,7 +146,8 @@ impl Budget {
         // The threads end before this returns, so that the next pool's threads take over their heaps.
         let mut work = Some(work);
         let mut run = || work.take().expect("the work runs once")(budget);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+        let (pool, task) = (rayon::ThreadPoolBuilder::new().num_threads(threads), Task::current());
+        let pool = pool.start_handler(move |_| task.iter().for_each(Task::join));
         pool.build_scoped(|thread| thread.run(), |pool| pool.install(&mut run)).unwrap_or_else(|_| run())
     }
 

@@ -1,6 +1,7 @@
 //! `--file`, for `solve` and `check`.
 
 use super::Answer;
+use super::caller::Caller;
 use super::print::{self, Origin, OutputFlags};
 use crate::output::Format;
 use anyhow::{Context, bail, ensure};
@@ -16,6 +17,9 @@ use std::{sync::mpsc, thread};
 /// The budget that it takes to start each thread. A thread's heap keeps about 4 MB of the blocks that it worked on, and
 /// the rest is left for the reader, the solvers and the printer.
 const THREAD_BYTES: u64 = 36_000_000;
+
+/// The rows of a caller's table that are answered at a time.
+const BLOCK_ROWS: usize = 1 << 15;
 
 /// The flags that name a file of puzzles and its columns.
 #[derive(clap::Args)]
@@ -53,6 +57,9 @@ impl FileFlags {
     /// Prints the file's rows with their findings, then the summary.
     pub fn audit(&self, audit: &Audit, budget: Budget, output: &OutputFlags) -> anyhow::Result<Answer> {
         let path = self.file.as_deref().context("no file is given; name one with --file")?;
+        if let Some(caller) = Caller::current() {
+            return answer_caller(&caller, audit, path, budget, output);
+        }
         let summary =
             if path == "-" { answer_lines(audit, budget, output)? } else { print_file(audit, path, budget, output)? };
         if path == "-" || !output.is_table() {
@@ -64,6 +71,31 @@ impl FileFlags {
         }
         Ok(summary.is_all_yes().into())
     }
+}
+
+/// The rows say all that a summary would, and a bad one is no reason to withhold the others.
+fn answer_caller(
+    caller: &Caller,
+    audit: &Audit,
+    path: &Path,
+    budget: Budget,
+    output: &OutputFlags,
+) -> anyhow::Result<Answer> {
+    let summary = match caller.tables.get(&*path.to_string_lossy()) {
+        None => print_file(audit, path, budget, output)?,
+        Some(table) => {
+            let mut auditor = FrameAuditor::new(audit, Vec::new(), budget.share(2));
+            for start in (0..table.height().max(1)).step_by(BLOCK_ROWS) {
+                let block = Block::new(table.slice(start as i64, BLOCK_ROWS), start);
+                auditor.answer(&block, |frame| anyhow::Ok(caller.take(&frame)?))?;
+            }
+            auditor.summary().clone()
+        }
+    };
+    if let Some(error) = summary.first_error() {
+        print::note(format_args!("the column `error` marks the bad rows, of which the first is {error}"));
+    }
+    Ok(summary.is_all_yes().into())
 }
 
 fn print_file(audit: &Audit, path: &Path, budget: Budget, output: &OutputFlags) -> anyhow::Result<Summary> {

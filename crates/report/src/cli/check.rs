@@ -59,10 +59,17 @@ pub struct CheckArgs {
     output: OutputFlags,
 }
 
+impl CheckArgs {
+    /// The rules, and the target of a puzzle that has none of its own.
+    pub fn rules(&self) -> anyhow::Result<(RuleLadder, Option<i64>)> {
+        let rules = RuleSets::new(&self.arithmetic, self.study.as_deref())?;
+        let target = self.target.or(rules.lone_target());
+        Ok((RuleLadder { sets: rules.sets, has_leading_minus: self.study.is_none() }, target))
+    }
+}
+
 pub fn run(args: CheckArgs) -> anyhow::Result<Answer> {
-    let rules = RuleSets::new(&args.arithmetic, args.study.as_deref())?;
-    let target = args.target.or(rules.lone_target());
-    let rules = RuleLadder { sets: rules.sets, has_leading_minus: args.study.is_none() };
+    let (rules, target) = args.rules()?;
     let memory = args.resources.apply_with(args.file.thread_bytes())?;
     if args.file.is_given() {
         let columns = args.file.columns(target, args.answer_column);

@@ -1,9 +1,10 @@
 //! The `reachmap` command. Each file here parses one command's arguments, calls the libraries and prints.
 
-mod advice;
+pub(crate) mod advice;
 mod analyze;
 mod answer;
 mod audit;
+pub mod caller;
 mod check;
 mod digits;
 mod enumerate;
@@ -30,7 +31,7 @@ use std::io::{self, Write};
 /// Every target that every hand can make, in Countdown, the 24 game and their kin.
 #[derive(Parser)]
 #[command(name = "reachmap", version, after_help = "Exit status: 0 yes or done, 1 no, 2 bad input or a failure.")]
-enum Command {
+pub(crate) enum Command {
     Analyze(analyze::AnalyzeArgs),
     Enumerate(enumerate::EnumerateArgs),
     Query(query::QueryArgs),
@@ -54,7 +55,7 @@ enum Command {
     },
 }
 
-fn run(command: Command) -> anyhow::Result<Answer> {
+pub(crate) fn run(command: Command) -> anyhow::Result<Answer> {
     match command {
         Command::Analyze(args) => analyze::run(args),
         Command::Enumerate(args) => enumerate::run(args),

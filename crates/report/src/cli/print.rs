@@ -1,5 +1,6 @@
 //! Where results and notes go.
 
+use super::caller::Caller;
 use crate::output::{Format, Printer};
 use polars::prelude::DataFrame;
 use std::fmt::Display;
@@ -26,14 +27,15 @@ pub struct OutputFlags {
 impl OutputFlags {
     /// Whether a person reads standard output, so that prose may go with the rows.
     pub fn is_table(&self) -> bool {
-        self.format == Format::Table && self.output.is_none()
+        self.format == Format::Table && self.output.is_none() && Caller::current().is_none()
     }
 
     /// Starts a result. Call it before long work, since it refuses a file that may not be written.
     pub fn open(&self, origin: &Origin) -> anyhow::Result<Printer<'static>> {
-        Ok(match &self.output {
-            Some(path) => Printer::create(path, origin, self.force)?,
-            None => Printer::new(io::stdout(), self.format, origin),
+        Ok(match (&self.output, Caller::current()) {
+            (Some(path), _) => Printer::create(path, origin, self.force)?,
+            (None, Some(caller)) => Printer::to_function(move |frame| caller.take(frame)),
+            (None, None) => Printer::new(io::stdout(), self.format, origin),
         })
     }
 
@@ -45,7 +47,10 @@ impl OutputFlags {
     }
 }
 
-/// Writes a line to standard error. A reader that has gone away is no failure.
+/// Writes a line to standard error, or gives it to the caller. A reader that has gone away is no failure.
 pub fn note(text: impl Display) {
-    let _ = writeln!(io::stderr(), "{text}");
+    match Caller::current() {
+        Some(caller) => caller.received().notes.push(text.to_string()),
+        None => drop(writeln!(io::stderr(), "{text}")),
+    }
 }

@@ -1,7 +1,9 @@
 //! The progress bar.
 
+use super::caller::Caller;
 use indicatif::{HumanCount, ProgressBar, ProgressState, ProgressStyle};
 use reachmap_enumerator::dataset::Progress;
+use reachmap_enumerator::task::stop_if_asked;
 use std::fmt::Write;
 
 const TEMPLATE: &str = "{prefix} {wide_bar} {percent}% of {human_len} hands, {rate}/s, {eta} left";
@@ -21,6 +23,11 @@ impl Bar {
 
     /// Moves the bar. Threads may report out of order, and it never moves back.
     pub fn show(&self, progress: Progress) {
+        stop_if_asked();
+        if let Some(caller) = Caller::current() {
+            caller.received().progress = Some(progress);
+            return;
+        }
         self.0.update(|state| {
             state.set_len(progress.total);
             state.set_pos(progress.done.max(state.pos()));

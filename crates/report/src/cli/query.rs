@@ -1,6 +1,7 @@
 //! `reachmap query`.
 
 use super::Answer;
+use super::caller::Caller;
 use super::print::{self, Origin, OutputFlags};
 use super::resources::ResourceFlags;
 use crate::output::Printer;
@@ -172,7 +173,11 @@ pub fn run(QueryArgs { dir, question, resources, output }: QueryArgs) -> anyhow:
             // The printer holds a block of rows, and as much again for each thread that encodes them.
             let budget = budget.after((1 + budget.threads(SQL_THREAD_BYTES) as u64) * ENCODER_BYTES);
             budget.install(SQL_THREAD_BYTES, |_| {
-                let statement = Sql::new(Some(dataset), FileAccess::Anywhere, budget).prepare(&statement)?;
+                let mut sql = Sql::new(Some(dataset), FileAccess::Anywhere, budget);
+                for (name, frame) in Caller::current().iter().flat_map(|caller| &caller.tables) {
+                    sql.register(name, frame.clone());
+                }
+                let statement = sql.prepare(&statement)?;
                 let mut printer = output.open(&statement.files().iter().fold(origin, Origin::reading))?;
                 statement.run(|frame| anyhow::Ok(printer.push(&frame)?))?;
                 anyhow::Ok(printer.finish()?)

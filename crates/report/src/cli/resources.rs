@@ -1,5 +1,6 @@
 //! The flags that bound what a job takes of the machine.
 
+use super::caller::Caller;
 use anyhow::Context;
 use reachmap_enumerator::memory::{Budget, Memory};
 
@@ -29,7 +30,8 @@ impl ResourceFlags {
             let wanted = asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
             Some(Budget::from(memory).threads_up_to(wanted, bytes)).filter(|&fitting| fitting < wanted)
         });
-        if let Some(threads) = fewer.or(asked) {
+        // A caller has started the threads already, for this command alone.
+        if let Some(threads) = fewer.or(asked).filter(|_| Caller::current().is_none()) {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
             pool.with_context(|| format!("cannot start {threads} threads; pass fewer with --threads"))?;
         }

@@ -73,8 +73,15 @@ pub struct SolveArgs {
     output: OutputFlags,
 }
 
+impl SolveArgs {
+    /// The rules, from the flags and the study.
+    pub fn rules(&self) -> anyhow::Result<RuleSets> {
+        RuleSets::new(&self.arithmetic, self.study.as_deref())
+    }
+}
+
 pub fn run(args: SolveArgs) -> anyhow::Result<Answer> {
-    let rules = RuleSets::new(&args.arithmetic, args.study.as_deref())?;
+    let rules = args.rules()?;
     let memory = args.resources.apply_with(args.file.thread_bytes())?;
     let default_target = args.target.or(rules.lone_target());
     let ladder = RuleLadder::new(rules.sets);

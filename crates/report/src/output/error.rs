@@ -2,6 +2,7 @@
 
 use polars::prelude::PolarsError;
 use reachmap_enumerator::files::FileError;
+use reachmap_enumerator::memory::OverBudget;
 use std::{io, path::PathBuf};
 
 /// Why a result could not be printed or saved.
@@ -16,6 +17,9 @@ pub enum OutputError {
     /// Writing failed. A closed pipe is a source of kind [`io::ErrorKind::BrokenPipe`].
     #[error("cannot write the result")]
     Io(#[from] io::Error),
+    /// The rows are to be kept in memory, and do not fit.
+    #[error("cannot hold so many rows")]
+    Memory(#[from] OverBudget),
     /// The rows could not be encoded.
     #[error("cannot write the result")]
     Encoding(#[from] PolarsError),

@@ -33,12 +33,20 @@ enum Route<'a> {
     Printed(TextStream<'a>),
     TextFile(TextStream<'a>, AtomicFile, FileSet),
     Parquet(Box<ParquetFile>, FileSet),
+    Taken(Box<Taker<'a>>),
 }
+
+type Taker<'a> = dyn FnMut(&DataFrame) -> Result<(), OutputError> + 'a;
 
 impl<'a> Printer<'a> {
     /// Prints to `out`.
     pub fn new(out: impl Write + 'a, format: Format, origin: &Origin) -> Self {
         Self { rules: origin.rules.clone(), route: Route::Printed(TextStream::new(format, out)) }
+    }
+
+    /// Gives each frame to `take`, as it is.
+    pub fn to_function(take: impl FnMut(&DataFrame) -> Result<(), OutputError> + 'a) -> Self {
+        Self { rules: String::new(), route: Route::Taken(Box::new(take)) }
     }
 
     /// Saves to a `.parquet`, `.csv` or `.json` file.
@@ -73,6 +81,7 @@ impl<'a> Printer<'a> {
         match &mut self.route {
             Route::Printed(text) | Route::TextFile(text, ..) => text.push(frame),
             Route::Parquet(file, _) => Ok(file.push(frame)?),
+            Route::Taken(take) => take(frame),
         }
     }
 
@@ -80,6 +89,7 @@ impl<'a> Printer<'a> {
     pub fn finish(self) -> Result<(), OutputError> {
         let (file, mut files) = match self.route {
             Route::Printed(text) => return text.finish(&self.rules),
+            Route::Taken(_) => return Ok(()),
             Route::TextFile(text, file, files) => text.finish(&self.rules).map(|()| (file, files))?,
             Route::Parquet(file, files) => (file.finish(&[(RULES_KEY, &self.rules)])?, files),
         };

@@ -15,6 +15,7 @@ use super::sub_hands::SubHand;
 use super::unfinished::Unfinished;
 use super::windows::SharedWindows;
 use crate::engine::room::OutOfRoom;
+use crate::task::stop_if_asked;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
@@ -54,6 +55,7 @@ pub fn push_rows<S: Simd, V: Value>(
         PushMemory { sub_hand, pushes, row: RowBuffer::new(room), batch, buffers }
     };
     unfinished.ids(index, size).into_par_iter().try_for_each_init(new_scratch, |scratch, id| {
+        stop_if_asked();
         let PushMemory { sub_hand, pushes, row, batch, buffers } = scratch;
         index.load(sub_hand, size, id);
         pushes.clear();

@@ -11,6 +11,7 @@ use super::simd::value::{LINE, Value};
 use super::sub_hands::{SubHand, SubHandIndex};
 use super::unfinished::Unfinished;
 use crate::engine::room::{OutOfRoom, Reservation, Room};
+use crate::task::stop_if_asked;
 use fearless_simd::prelude::*;
 use memmap2::MmapMut;
 use rayon::prelude::*;
@@ -135,6 +136,7 @@ impl<S: Simd, V: Value> RowStore<S, V> {
         groups.try_for_each_init(
             || RowMemory::new(recurrence.room),
             |scratch, (nth, places)| {
+                stop_if_asked();
                 for id in (ids.start + (nth * group_len) as u32..).take(places.len()) {
                     if unfinished.contains(id) {
                         recurrence.index.load(&mut scratch.sub_hand, size, id);

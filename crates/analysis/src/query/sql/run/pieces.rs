@@ -3,6 +3,7 @@
 use crate::query::error::Result;
 use crate::query::sql::values::Rows;
 use itertools::Itertools;
+use reachmap_enumerator::task::stop_if_asked;
 use std::collections::VecDeque;
 use std::iter;
 
@@ -36,7 +37,7 @@ where
     let change = std::sync::Arc::new(change);
     Box::new(pieces.map(move |piece| {
         let change = change.clone();
-        let frames = piece.map(move |rows| change(rows?)).flatten_ok().map(|rows| rows?);
+        let frames = piece.map(move |rows| change(rows?)).flatten_ok().map(|rows| rows?).inspect(|_| stop_if_asked());
         Box::new(frames.filter_ok(|rows: &Rows| rows.len > 0)) as Stream
     }))
 }

@@ -44,6 +44,7 @@ impl Meter {
     /// Whether `work` more would pass the deadline. If so, the caller must leave it undone, and the meter notes that.
     #[inline]
     pub fn refuses(&mut self, work: u64) -> bool {
+        crate::task::stop_if_asked();
         let is_too_much = self.work.saturating_add(work) > self.deadline.work;
         self.deadline.has_cut |= is_too_much;
         is_too_much

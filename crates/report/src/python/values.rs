@@ -1,0 +1,67 @@
+//! Python's values as ours, and our errors and functions as Python's.
+
+use crate::cli::advice;
+use itertools::Itertools;
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyCFunction, PyString, PyTuple};
+use reachmap_enumerator::rules::{Hand, MAX_HAND};
+use std::ffi::CStr;
+
+/// The most items that are read as tiles. A hand of more than [`MAX_HAND`] is refused anyway, and one may never end.
+const MOST_ITEMS: usize = 1000 * MAX_HAND;
+
+/// A Python function that takes its arguments by position.
+pub fn function<'py>(
+    py: Python<'py>,
+    name: &'static CStr,
+    body: impl Fn(&Bound<'_, PyTuple>) -> PyResult<Py<PyAny>> + Send + Sync + 'static,
+) -> PyResult<Bound<'py, PyCFunction>> {
+    PyCFunction::new_closure(py, Some(name), None, move |arguments, _| body(arguments))
+}
+
+/// A `ValueError` with the command line's explanation. The package turns its flags into keywords.
+pub fn refusal(error: impl Into<anyhow::Error>) -> PyErr {
+    PyValueError::new_err(advice::explain(&error.into()))
+}
+
+/// The items of a list, a tuple, an array or the like, if they are all integers.
+pub fn whole_tiles(hand: &Bound<'_, PyAny>) -> Option<Vec<i64>> {
+    // An iterator has no length, and could not be read again as text.
+    let mut tiles = Vec::with_capacity(hand.len().ok().filter(|len| (1..=MAX_HAND).contains(len))?);
+    for tile in hand.try_iter().ok()?.take(MAX_HAND) {
+        tiles.push(tile.ok()?.extract().ok()?);
+    }
+    Some(tiles)
+}
+
+/// A hand as it would be written on the command line.
+fn written(hand: &Bound<'_, PyAny>) -> PyResult<String> {
+    let items = hand.try_iter().ok().filter(|_| !hand.is_instance_of::<PyString>());
+    let Some(items) = items else { return Ok(hand.to_string()) };
+    let word = |item: PyResult<Bound<'_, PyAny>>| {
+        let item = item?;
+        let word = item.extract::<i64>().map_or_else(|_| item.to_string(), |tile| tile.to_string());
+        // Otherwise a list of hands would be read as one long hand.
+        if word.is_empty() || word.contains([' ', ',', '[', '(', '{']) {
+            return Err(PyValueError::new_err(format!(
+                "hand: `{word:.40}` is not a tile; give one hand, such as [3, 7, 25]"
+            )));
+        }
+        Ok(word)
+    };
+    items.take(MOST_ITEMS).map(word).process_results(|mut words| words.join(" "))
+}
+
+pub fn hand(hand: &Bound<'_, PyAny>) -> PyResult<Hand> {
+    match whole_tiles(hand) {
+        Some(tiles) => Hand::new(tiles),
+        None => written(hand)?.parse(),
+    }
+    .map_err(refusal)
+}
+
+pub fn hand_text(arguments: &Bound<'_, PyTuple>) -> PyResult<Py<PyAny>> {
+    written(&arguments.get_item(0)?)?.into_py_any(arguments.py())
+}
