@@ -1,5 +1,7 @@
 """The HTML pages, in real headless Chromium."""
 
+import re
+import shlex
 import shutil
 import subprocess
 import warnings
@@ -7,6 +9,7 @@ from urllib.parse import unquote
 
 import pytest
 from playwright.sync_api import sync_playwright
+from runs import run
 
 HOSTILE = "</title><script>window.ran = 1</script> | *a* [b](javascript:c) &lt; `d`"
 LINK = "https://example.invalid/a_(b)_*c*?d=1&e=[f](g)"
@@ -104,18 +107,76 @@ def luminance(colour):
     return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
 
 
-def test_every_page_fits_a_phone_and_no_plot_cuts_its_text(phone, made, checkout):
+# Each check gives what it finds wrong with a page.
+CHECKS = """() => {
+    const all = (selector) => [...document.querySelectorAll(selector)];
+    const box = (node) => node.getBoundingClientRect();
+    const texts = (nodes) => nodes.map((node) => node.textContent.trim());
+    const sticksOut = (a, frame) => box(a).left < box(frame).left - 1 || box(a).right > box(frame).right + 1;
+    const labels = all("svg text").filter((text) => box(text).width > 0);
+    const touch = (a, b) => a.left < b.right && b.left < a.right && Math.abs(a.top - b.top) < a.height / 2;
+    const pixels = (text) => parseFloat(getComputedStyle(text).fontSize) * text.ownerSVGElement.getScreenCTM().a;
+    const faults = {
+        "wider than the screen": document.documentElement.scrollWidth > innerWidth ? ["the page"] : [],
+        "hidden in a table": texts(all("td:not(:empty), td code").filter((cell) => sticksOut(cell, cell.closest(".table")))),
+        "cut by its plot": texts(labels.filter((text) => sticksOut(text, text.ownerSVGElement))),
+        "on other text": texts(labels.filter((a) => labels.some((b) => a !== b && touch(box(a), box(b))))),
+        "too small": texts(labels.filter((text) => pixels(text) < Math.min(12, (12 * (innerWidth - 16)) / 374))),
+        "a link to no heading": texts(all("a[href^='#']").filter((a) => !document.getElementById(a.hash.slice(1)))),
+    };
+    return Object.entries(faults).filter(([, found]) => found.length);
+}"""
+
+
+@pytest.mark.parametrize("width", [360, 390, 1280])
+def test_every_page_shows_all_its_text_at_a_size_that_can_be_read(phone, made, checkout, width):
     committed = sorted((checkout / "reports").glob("*.html"))
     assert len(committed) > 1
-    clipped = """() => [...document.querySelectorAll("svg text")].filter((text) => {
-        const [inner, outer] = [text, text.ownerSVGElement].map((node) => node.getBoundingClientRect());
-        return inner.width > 0 && (inner.left < outer.left - 1 || inner.right > outer.right + 1);
-    }).map((text) => text.textContent)"""
+    phone.set_viewport_size({"width": width, "height": 740})
+    faults = {}
     for path in [*committed, made / "dozen/report.html"]:
         phone.goto(path.as_uri())
-        assert phone.evaluate("document.documentElement.scrollWidth") <= 360, path.name
-        assert phone.evaluate(clipped) == [], path.name
+        phone.evaluate("document.querySelectorAll('details').forEach((fold) => { fold.open = true; })")
+        if found := phone.evaluate(CHECKS):
+            faults[path.name] = found
+    assert faults == {}
     assert phone.locator("svg").count() == 5
+
+
+def test_every_file_that_a_committed_page_links_to_is_there(checkout):
+    pages = (checkout / "reports").glob("*.md")
+    links = [link for page in pages for link in re.findall(r"\]\(<([^>]+)>\)", page.read_text())]
+    assert [link for link in links if not (checkout / "reports" / link).is_file()] == []
+    assert "countdown/perfect.csv" in links
+
+
+def test_a_table_s_command_is_folded_away_and_gives_its_rows(phone, made, reachmap):
+    phone.goto((made / "dozen/report.html").as_uri())
+    assert phone.locator("details").count() == 3
+    for table, fold in zip(phone.locator("tbody").all(), phone.locator("details").all(), strict=True):
+        assert not fold.locator("pre").is_visible()
+        fold.locator("summary").click()
+        _, *arguments = shlex.split(fold.locator("pre").inner_text())
+        printed = run(reachmap, *arguments, "--format", "csv", cwd=made / "dozen").stdout
+        assert table.locator("td").all_text_contents() == ",".join(printed.splitlines()[1:]).split(",")
+    assert len((made / "dozen/report/hands.csv").read_text().splitlines()) == 1 + 495
+    assert len((made / "dozen/report/targets.csv").read_text().splitlines()) == 1 + 200
+
+
+def test_a_long_page_lists_its_sections(phone, checkout):
+    phone.goto((checkout / "reports/countdown.html").as_uri())
+    assert phone.locator("#contents + ul a").all_text_contents() == phone.locator("h2").all_text_contents()[2:]
+    phone.get_by_role("link", name="Sources").click()
+    assert abs(phone.locator("#sources").bounding_box()["y"]) < 1
+
+
+def test_every_cell_of_a_heat_map_stands_out_from_a_dark_page(phone, made):
+    phone.emulate_media(color_scheme="dark")
+    phone.goto((made / "dozen/report.html").as_uri())
+    cells = phone.locator("svg", has_text="mean targets reached").locator("rect")
+    darkest = min(map(luminance, cells.evaluate_all("cells => cells.map((cell) => getComputedStyle(cell).fill)")))
+    paper = luminance(phone.evaluate("getComputedStyle(document.body).backgroundColor"))
+    assert (darkest + 0.05) / (paper + 0.05) >= 3
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -146,8 +207,11 @@ def test_a_study_s_text_stays_text(phone, made):
     phone.get_by_role("link", name=HOSTILE).click()
     assert phone.title().startswith(HOSTILE)
     assert phone.locator("h1, h1 + p").all_text_contents() == [HOSTILE] * 2
-    assert phone.locator("li").all_text_contents() == [f"{HOSTILE}: {HOSTILE}", f"{HOSTILE}: {HOSTILE} {LINK}"]
-    assert unquote(phone.locator("li a").get_attribute("href")) == LINK
+    assert phone.locator("li:not(#contents + ul li)").all_text_contents() == [
+        f"{HOSTILE}: {HOSTILE}",
+        f"{HOSTILE}: {HOSTILE} {LINK}",
+    ]
+    assert unquote(phone.locator("#sources + ul a").get_attribute("href")) == LINK
     assert phone.locator("table").last.locator("td").all_text_contents() == [HOSTILE] * 4 + ["yes"]
     assert phone.locator("svg text", has_text=HOSTILE).count() > 0
     phone.get_by_role("link", name="trap").click()

@@ -79,9 +79,12 @@ def test_a_study_replaces_a_long_run_only_by_force(do, tmp_path):
     [
         *(
             ("report a", f"a/{name}")
-            for name in ["report.md", "report.html", "report/worth.svg", "tables/hands.parquet"]
+            for name in ["report.md", "report.html", "report/worth.svg", "report/hands.csv", "tables/hands.parquet"]
         ),
-        *(("analyze game.toml", f"reports/{name}") for name in ["game.md", "game/worth.svg", "index.html"]),
+        *(
+            ("analyze game.toml", f"reports/{name}")
+            for name in ["game.md", "game/worth.svg", "game/hands.csv", "index.html"]
+        ),
         *(("analyze game.toml", f"data/runs/game/tables/{name}.parquet") for name in ["hands", "sizes"]),
         *(
             (f"puzzles {GAME} --count 9 --out set --csv --worksheet", f"set/{name}")
@@ -191,7 +194,13 @@ def test_a_million_puzzles_keep_to_their_budget(reachmap, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "game", [GAME, "--pool 1-80 --hand 4 --targets 1-100", "--pool 1-6 --hand 3 --targets 1-5000000"]
+    "game",
+    [
+        GAME,
+        "--pool 1-34 --hand 4 --targets 1-100",
+        "--pool 1-80 --hand 4 --targets 1-100",
+        "--pool 1-6 --hand 3 --targets 1-5000000",
+    ],
 )
 def test_a_report_keeps_to_the_memory_that_its_refusal_asks_for(do, reachmap, tmp_path, game):
     do(f"enumerate {game} --out a")

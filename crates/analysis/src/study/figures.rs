@@ -19,6 +19,8 @@ pub struct Comparison {
     pub expected: String,
     /// The value in the table: rounded as the source's is if it rounds to that alone, and otherwise in full.
     pub computed: String,
+    /// Whether the two are numbers, and not text or lists.
+    pub is_number: bool,
     /// The source's short name.
     pub source: String,
     /// Whether the source is published.
@@ -67,7 +69,8 @@ impl Figure {
                 None => (Agreement::Differs, value_text(&cell)),
             };
             let (source, note) = (self.source.clone(), self.erratum.clone());
-            Ok(Comparison { name, expected: value_text(expected), computed, source, kind, agreement, note })
+            let is_number = if is_left_out { expected.is_number() } else { cell.is_number() };
+            Ok(Comparison { name, expected: value_text(expected), computed, is_number, source, kind, agreement, note })
         };
 
         let expected = serde_json::to_value(&self.expected)?;

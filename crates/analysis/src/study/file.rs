@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use reachmap_enumerator::dataset::Keep;
 use reachmap_enumerator::rules::{Clause, Numbers, Pool, RuleSpec, TargetRange};
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 /// The newest version of the study format that this build reads.
 pub const FORMAT: i64 = 1;
@@ -20,6 +20,7 @@ pub(super) struct StudyFile {
     pub title: Option<String>,
     pub question: String,
     pub on_request: bool,
+    pub index: Option<IndexPlace>,
     pub ladder: Vec<String>,
     pub page: Option<String>,
     pub riddle: Option<toml::Table>,
@@ -30,6 +31,16 @@ pub(super) struct StudyFile {
     pub findings: IndexMap<String, String>,
     pub sources: IndexMap<String, FigureSource>,
     pub figures: Vec<Figure>,
+}
+
+/// Where the index of pages lists a study.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct IndexPlace {
+    /// The heading under which it stands.
+    pub group: String,
+    /// Lower numbers come first. A group stands where its first study does.
+    pub place: Option<u32>,
 }
 
 /// One named way to play the game.
@@ -76,12 +87,15 @@ pub struct Table {
     pub sets: Vec<String>,
     /// What to compute.
     pub step: Step,
+    /// Its keys, as the file has them.
+    pub(super) written: toml::Table,
 }
 
 impl TryFrom<toml::Table> for Table {
     type Error = String;
 
     fn try_from(mut keys: toml::Table) -> Result<Self, String> {
+        let written = keys.clone();
         let set = take(&mut keys, "set")?;
         let sets: Vec<String> = take(&mut keys, "sets")?.unwrap_or_default();
         if set.is_some() && !sets.is_empty() {
@@ -91,7 +105,7 @@ impl TryFrom<toml::Table> for Table {
             let found = keys.keys().join(", ");
             return Err(format!("a table takes `set` or `sets`, and exactly one step, such as `sql`; found [{found}]"));
         }
-        Ok(Self { set, sets, step: read(keys.into())? })
+        Ok(Self { set, sets, step: read(keys.into())?, written })
     }
 }
 
@@ -164,6 +178,8 @@ pub struct Chart {
     pub y: String,
     /// The column that sorts rows into colours.
     pub series: Option<String>,
+    /// The column that colours the cells of a heat map.
+    pub value: Option<String>,
     /// What the plot shows.
     pub caption: String,
 }
@@ -178,6 +194,8 @@ pub enum ChartKind {
     Lines,
     /// A dot.
     Points,
+    /// A cell of a grid, coloured by its value.
+    HeatMap,
 }
 
 /// A value known beforehand, and the cell that should hold it.

@@ -160,6 +160,7 @@ fn assemble(name: &str, file: StudyFile) -> Result<Study, String> {
         title: file.title.unwrap_or_else(|| name.into()),
         question: file.question,
         on_request: file.on_request,
+        index: file.index,
         riddle,
         sets,
         tables: file.tables,

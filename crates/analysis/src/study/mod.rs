@@ -5,6 +5,7 @@
 //! datasets, computes its tables in order, and compares the figures with their cells.
 
 mod cells;
+mod definition;
 mod error;
 mod figures;
 mod file;
@@ -21,7 +22,7 @@ mod verdict;
 pub use cells::cell_value;
 pub use error::{StepError, StudyError};
 pub use figures::{Agreement, Comparison};
-pub use file::{Chart, ChartKind, FORMAT, Figure, RuleSet, Step, Table};
+pub use file::{Chart, ChartKind, FORMAT, Figure, IndexPlace, RuleSet, Step, Table};
 pub use run::{Results, RunOptions};
 pub use save::UnsavedFiles;
 pub use source::{FigureSource, SourceKind};
@@ -43,6 +44,8 @@ pub struct Study {
     pub question: String,
     /// Whether `analyze` runs it only when it is named.
     pub on_request: bool,
+    /// Where the index lists it.
+    pub index: Option<IndexPlace>,
     /// The riddle, if the study is not arithmetic.
     pub riddle: Option<Riddle>,
     /// The rule sets; the first is the default.

@@ -1,6 +1,7 @@
 //! Results, printed as an aligned table, CSV or JSON, or saved to a file.
 
 mod cells;
+mod digits;
 mod error;
 mod format;
 mod guard;
@@ -8,6 +9,7 @@ mod origin;
 mod text;
 
 pub use cells::column_text;
+pub(crate) use digits::grouped;
 pub use error::OutputError;
 pub use format::Format;
 pub use guard::save_text;

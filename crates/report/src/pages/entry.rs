@@ -1,6 +1,6 @@
 //! The record that a study's page carries for the index.
 
-use reachmap_analysis::study::Verdict;
+use reachmap_analysis::study::{IndexPlace, Verdict};
 use serde::{Deserialize, Serialize};
 
 const OPENING: &str = "<!-- Index entry: ";
@@ -11,6 +11,7 @@ const CLOSING: &str = " -->";
 pub struct IndexEntry {
     pub title: String,
     pub question: String,
+    pub index: Option<IndexPlace>,
     pub verdicts: Vec<Verdict>,
 }
 

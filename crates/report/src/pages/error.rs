@@ -1,5 +1,6 @@
 //! Why a page could not be made.
 
+use crate::output::OutputError;
 use crate::plots::PlotError;
 use reachmap_enumerator::files::FileError;
 use std::io;
@@ -7,21 +8,26 @@ use std::io;
 /// Why a page could not be made.
 #[derive(Debug, thiserror::Error)]
 pub enum PageError {
-    /// A template is malformed, or names something that does not exist.
-    #[error("{0}")]
-    Template(String),
-    /// A plot could not be drawn.
-    #[error("cannot draw the plot `{name}`")]
-    Plot {
-        /// The plot's name.
-        name: String,
-        /// What went wrong.
-        source: PlotError,
-    },
+    /// Every mistake that was found in a study's templates and plots.
+    #[error("{}", listed(.0))]
+    Mistakes(Vec<String>),
+    /// A standard plot could not be drawn.
+    #[error("cannot draw a plot")]
+    Plot(#[from] PlotError),
+    /// A table could not be saved as CSV.
+    #[error(transparent)]
+    Table(#[from] OutputError),
     /// The file in the page's place is not an earlier version of it.
     #[error(transparent)]
     File(#[from] FileError),
     /// A file could not be read or written.
     #[error(transparent)]
     Io(#[from] io::Error),
+}
+
+fn listed(mistakes: &[String]) -> String {
+    match mistakes {
+        [only] => only.clone(),
+        _ => format!("its page has {} mistakes:\n  {}", mistakes.len(), mistakes.join("\n  ")),
+    }
 }

@@ -1,5 +1,6 @@
 //! A study's sources and figures as the templates show them, with one section for each kind of source.
 
+use crate::output::grouped;
 use minijinja::{Value, context};
 use reachmap_analysis::study::{Comparison, FigureSource, SourceKind, Verdict};
 
@@ -21,6 +22,10 @@ pub fn summary(verdict: &Verdict) -> Value {
 
 /// The summary of one kind of figure, with the figures themselves.
 pub fn section(verdict: &Verdict, comparisons: &[Comparison]) -> Value {
-    let figures: Vec<_> = comparisons.iter().filter(|figure| figure.kind == verdict.kind).collect();
+    let shown = |figure: &Comparison| {
+        let style = if figure.is_number { grouped } else { str::to_owned };
+        Comparison { expected: style(&figure.expected), computed: style(&figure.computed), ..figure.clone() }
+    };
+    let figures: Vec<_> = comparisons.iter().filter(|figure| figure.kind == verdict.kind).map(shown).collect();
     context! { figures, ..summary(verdict) }
 }

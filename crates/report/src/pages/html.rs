@@ -1,5 +1,7 @@
 //! Markdown as one HTML file that fetches nothing.
 
+use super::contents::headings;
+use super::markdown::{FOLD_END, FOLD_START};
 use super::template::{built_in_text, plot_path};
 use super::{Page, PageError};
 use minijinja::{Environment, Value, context};
@@ -10,10 +12,15 @@ const LONGEST_WORD: usize = 24;
 
 /// The whole file, with the page's plots, its styles and its script inside.
 pub fn render(page: &Page) -> Result<String, PageError> {
-    let mut events = Vec::new();
+    let (mut events, mut headings) = (Vec::new(), headings(&page.markdown).into_iter());
     let mut parser = Parser::new_ext(&page.markdown, Options::ENABLE_TABLES);
     while let Some(event) = parser.next() {
         match event {
+            Event::Html(ref line) if [FOLD_START, FOLD_END].contains(&line.trim_end()) => events.push(event),
+            Event::Start(Tag::Heading { level, classes, attrs, .. }) => {
+                let id = headings.next().map(|heading| heading.anchor.into());
+                events.push(Event::Start(Tag::Heading { level, id, classes, attrs }));
+            }
             Event::Html(markup) | Event::InlineHtml(markup) => events.push(Event::Text(markup)),
             Event::Start(Tag::Image { dest_url, .. }) => {
                 let description = parser.by_ref().take_while(|event| *event != Event::End(TagEnd::Image));
@@ -32,7 +39,7 @@ pub fn render(page: &Page) -> Result<String, PageError> {
             Event::Text(ref word) if word.len() > LONGEST_WORD && word.bytes().all(|c| c.is_ascii_alphanumeric()) => {
                 events.extend([raw(r#"<span class="long">"#.into()), event, raw("</span>".into())]);
             }
-            Event::Start(Tag::Table(_)) => events.extend([raw(r#"<div class="table" tabindex="0">"#.into()), event]),
+            Event::Start(Tag::Table(_)) => events.extend([raw(r#"<div class="table">"#.into()), event]),
             Event::End(TagEnd::Table) => events.extend([event, raw("</div>\n".into())]),
             _ => events.push(event),
         }
@@ -44,10 +51,10 @@ pub fn render(page: &Page) -> Result<String, PageError> {
         is_indexed => page.entry.is_some(),
         body => Value::from_safe_string(body),
         style => Value::from_safe_string(built_in_text("page.css").into()),
-        script => Value::from_safe_string(built_in_text("sort.js").into()),
+        script => Value::from_safe_string(built_in_text("tables.js").into()),
     };
     let html = Environment::new().render_named_str("page.html", built_in_text("page.html"), variables);
-    html.map_err(|error| PageError::Template(error.to_string()))
+    html.map_err(|error| PageError::Mistakes(vec![error.to_string()]))
 }
 
 fn raw(markup: String) -> Event<'static> {

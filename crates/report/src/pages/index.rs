@@ -10,7 +10,7 @@ use super::template::{Templates, link};
 use super::{Page, PageError};
 use itertools::Itertools;
 use minijinja::{Value, context};
-use reachmap_analysis::study::Study;
+use reachmap_analysis::study::{IndexPlace, Study};
 use reachmap_enumerator::files::{FileError, Notice};
 use std::{fs, path::Path};
 
@@ -37,19 +37,28 @@ fn index(dir: &Path) -> Result<Page, PageError> {
     let files: Vec<_> = fs::read_dir(dir)?.try_collect()?;
     let names = files.iter().filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".md")?.to_owned()));
     let names = names.filter(|name| name != NAME).sorted().collect_vec();
-    let pages = names.iter().filter_map(|name| listing(dir, name));
+    let listed = names.iter().filter_map(|name| listing(dir, name));
+    let listed = listed
+        .sorted_by_key(|(place, _)| (place.is_none(), place.as_ref().and_then(|at| at.place).unwrap_or(u32::MAX)));
+    let listed = listed.map(|(place, page)| (place.map(|place| place.group), page)).collect_vec();
+    let groups = listed.iter().map(|(group, _)| group).unique().map(|heading| {
+        let pages = listed.iter().filter(|(group, _)| group == heading).map(|(_, page)| page.clone());
+        context! { heading, pages => Value::from_iter(pages) }
+    });
     let absent = Study::built_in_names().into_iter().filter(|built_in| names.iter().all(|name| name != built_in));
-    let variables = context! { pages => Value::from_iter(pages), absent => Value::from_iter(absent) };
-    let markdown = Templates::new(NAME, Default::default(), None, &[]).built_in("index.md", variables)?;
+    let variables = context! { groups => Value::from_iter(groups), absent => Value::from_iter(absent) };
+    let markdown = Templates::new(NAME, Default::default(), None, &[]).page("index.md", variables)?;
     let (name, title, rules) = (NAME.into(), "Studies".into(), "the index of this folder".into());
-    Ok(Page { name, findings: Vec::new(), title, rules, markdown, plots: Vec::new(), entry: None })
+    Ok(Page { name, title, rules, markdown, ..Page::default() })
 }
 
-/// What the index shows of a page, if reachmap wrote it. A page that carries no entry is listed by its name.
-fn listing(dir: &Path, name: &str) -> Option<Value> {
+/// Where the index lists a page and what it shows of it, if reachmap wrote it. One with no entry is listed by its name.
+fn listing(dir: &Path, name: &str) -> Option<(Option<IndexPlace>, Value)> {
     let text = fs::read_to_string(dir.join(format!("{name}.md"))).ok().filter(|text| text.starts_with(MARK))?;
-    let entry = IndexEntry::find_in(&text).map(|IndexEntry { title, question, verdicts }| {
-        context! { title, question, verdicts => Value::from_iter(verdicts.iter().map(figures::summary)) }
-    });
-    Some(context! { name, link => Value::from_safe_string(link(name)), entry })
+    let (place, entry) = IndexEntry::find_in(&text)
+        .map(|IndexEntry { title, question, index, verdicts }| {
+            (index, context! { title, question, verdicts => Value::from_iter(verdicts.iter().map(figures::summary)) })
+        })
+        .unzip();
+    Some((place.flatten(), context! { name, link => Value::from_safe_string(link(name)), entry }))
 }

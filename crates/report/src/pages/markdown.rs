@@ -1,12 +1,12 @@
 //! Values as Markdown that shows exactly their text.
 
-use crate::output::column_text;
+use crate::output::{column_text, grouped};
 use itertools::Itertools;
 use polars::prelude::{Column, DataFrame, DataType, PolarsResult};
-use std::ops::Range;
 
-/// A page shows this many rows of a table, and says how many it left in the Parquet file.
-const MOST_ROWS: usize = 500;
+/// The lines around what a page folds away. They are the only HTML in its Markdown that does not show as text.
+pub const FOLD_START: &str = "<details><summary>How this table is made</summary>";
+pub const FOLD_END: &str = "</details>";
 
 /// A column of text is set as code if its name ends in one of these words.
 const CODE_COLUMNS: [&str; 3] = ["hand", "expression", "answer"];
@@ -39,30 +39,25 @@ pub fn code(text: &str) -> String {
     if is_unsafe { escape(text) } else { format!("`{text}`") }
 }
 
-/// A number with commas between its thousands. Four digits go without, so that a target reads as it is written.
-pub fn grouped(number: &str) -> String {
-    if is_long(number) { with_commas(number) } else { number.into() }
+/// Lines of code, between fences longer than any run of backticks among them.
+pub fn fenced(language: &str, text: &str) -> String {
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).fold(2, usize::max) + 1);
+    format!("{fence}{language}\n{text}\n{fence}")
 }
 
-/// Where the digits before a number's point lie.
-fn whole_digits(number: &str) -> Range<usize> {
-    let start = usize::from(number.starts_with('-'));
-    start..number[start..].find(|c: char| !c.is_ascii_digit()).map_or(number.len(), |length| start + length)
-}
-
-fn is_long(number: &str) -> bool {
-    whole_digits(number).len() > 4
-}
-
-fn with_commas(number: &str) -> String {
-    let Range { start, end } = whole_digits(number);
-    let groups = number.as_bytes()[start..end].rchunks(3).rev().map(String::from_utf8_lossy);
-    format!("{}{}{}", &number[..start], groups.format(","), &number[end..])
+/// The text with one blank line where it had several, outside fenced code.
+pub fn without_repeated_blanks(text: &str) -> String {
+    let (mut is_code, mut was_blank) = (false, false);
+    let mut kept = text.lines().filter(|line| {
+        is_code ^= line.starts_with("```");
+        let is_blank = line.is_empty() && !is_code;
+        !(std::mem::replace(&mut was_blank, is_blank) && is_blank)
+    });
+    kept.join("\n")
 }
 
 /// A table, with numbers aligned right, and hands and expressions as code.
-pub fn table(frame: &DataFrame) -> PolarsResult<String> {
-    let shown = frame.head(Some(MOST_ROWS));
+pub fn table(shown: &DataFrame) -> PolarsResult<String> {
     let columns: Vec<Vec<String>> = shown.columns().iter().map(cells).try_collect()?;
     let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
     let heading = |column: &Column| escape(&column.name().replace('_', " "));
@@ -70,16 +65,12 @@ pub fn table(frame: &DataFrame) -> PolarsResult<String> {
     let mut lines =
         vec![line(shown.columns().iter().map(heading).collect()), line(shown.columns().iter().map(rule).collect())];
     lines.extend((0..shown.height()).map(|row| line(columns.iter().map(|cells| cells[row].clone()).collect())));
-    if frame.height() > MOST_ROWS {
-        lines.push(format!("\nThese are the first {MOST_ROWS} of {} rows.", grouped(&frame.height().to_string())));
-    }
     Ok(lines.join("\n"))
 }
 
 fn cells(column: &Column) -> PolarsResult<Vec<String>> {
     let texts = column_text(column)?;
-    // The numbers of a column all get commas or none do, and all get as many decimals, so that their digits line up.
-    let grouped = if texts.iter().any(|text| is_long(text)) { with_commas } else { str::to_owned };
+    // The numbers of a column all get as many decimals, so that their digits line up.
     let decimals = |text: &String| text.trim_end_matches(".0").split_once('.').map_or(0, |(_, tail)| tail.len());
     let decimals = texts.iter().map(decimals).max().unwrap_or(0).min(6);
     let cell = |text: &String| match column.dtype() {
@@ -115,11 +106,5 @@ mod tests {
             }
             assert_eq!(shown, text);
         }
-    }
-
-    #[test]
-    fn thousands_are_grouped_from_five_digits() {
-        let numbers = ["1944", "13243", "-1234567", "123456.7891", "NaN"].map(grouped);
-        assert_eq!(numbers, ["1944", "13,243", "-1,234,567", "123,456.7891", "NaN"]);
     }
 }

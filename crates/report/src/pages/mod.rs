@@ -3,6 +3,7 @@
 //! Templates write Markdown, and the HTML is made from that, so the two never differ. Every value that a template
 //! prints is escaped, and the HTML takes no raw markup from the Markdown.
 
+mod contents;
 mod entry;
 mod error;
 mod figures;
@@ -10,8 +11,10 @@ mod files;
 mod html;
 mod index;
 mod markdown;
+mod mistakes;
 mod page;
 mod rules;
+mod tables;
 mod template;
 
 pub use error::PageError;
@@ -19,7 +22,6 @@ pub use index::{admit_index, write_index};
 pub use page::Page;
 
 use page::DATASET_PAGE;
-use reachmap_analysis::tables;
 use reachmap_enumerator::files::{FileError, Notice};
 use std::path::Path;
 
@@ -28,8 +30,8 @@ pub fn admit_report(dir: &Path, force: bool) -> Result<(), FileError> {
     files::admit(dir, DATASET_PAGE, force)
 }
 
-/// Deletes the page, the plots and the tables that were made from the dataset in `dir`, as far as they are reachmap's
+/// Deletes the page, its files and the tables that were made from the dataset in `dir`, as far as they are reachmap's
 /// own.
 pub fn remove_report(dir: &Path) -> Result<Vec<Notice>, FileError> {
-    Ok([files::remove(dir, DATASET_PAGE)?, tables::remove(dir)?].concat())
+    Ok([files::remove(dir, DATASET_PAGE)?, reachmap_analysis::tables::remove(dir)?].concat())
 }

@@ -1,10 +1,11 @@
 //! One page, made from a study's results or from a dataset.
 
 use super::entry::IndexEntry;
-use super::template::Templates;
-use super::{PageError, figures, rules};
-use crate::plots::{self, Plot, PlotError};
+use super::template::{Templates, built_in_text};
+use super::{PageError, figures, markdown, rules, tables};
+use crate::plots::{self, Plot};
 use minijinja::{Value, context};
+use polars::prelude::DataFrame;
 use reachmap_analysis::study::overview::Overview;
 use reachmap_analysis::study::{Results, Study, Verdict};
 
@@ -12,9 +13,9 @@ use reachmap_analysis::study::{Results, Study, Verdict};
 pub(super) const DATASET_PAGE: &str = "report";
 
 /// A finished page.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Page {
-    /// The name of its files, and of the folder of its plots.
+    /// The name of its files, and of the folder of its plots and CSV files.
     pub name: String,
     /// Its headline results: each a label and plain text.
     pub findings: Vec<(String, String)>,
@@ -22,6 +23,8 @@ pub struct Page {
     pub(super) rules: String,
     pub(super) markdown: String,
     pub(super) plots: Vec<Plot>,
+    /// The CSV files that it may link to, by name.
+    pub(super) tables: Vec<(String, DataFrame)>,
     /// What the index says of it. Only a study's page has one.
     pub(super) entry: Option<IndexEntry>,
 }
@@ -29,26 +32,37 @@ pub struct Page {
 impl Page {
     /// The page of a study that has been run.
     pub fn of_study(study: &Study, results: &Results) -> Result<Self, PageError> {
-        let mut plots = results.overview.as_ref().map_or(Ok(Vec::new()), overview_plots)?;
+        let mut plots = results.overview.as_ref().map_or(Ok(Vec::new()), plots::overview::draw)?;
         if let Some(riddle) = &study.riddle {
-            plots.extend(plots::riddles::plots(riddle, &results.tables).map_err(in_plot(&study.name))?);
+            plots.extend(plots::riddles::plots(riddle, &results.tables)?);
         }
+        // A part with a mistake is left empty, so that the other parts can still be tried.
+        let mut mistakes = Vec::new();
         for (name, chart) in &study.plots {
             plots.retain(|standard| standard.name != *name);
-            plots.push(plots::chart::draw(name, chart, &results.tables[&chart.table]).map_err(in_plot(name))?);
+            plots.push(plots::chart::draw(name, chart, &results.tables[&chart.table]).unwrap_or_else(|error| {
+                mistakes.push(format!("cannot draw the plot `{name}`: {error}"));
+                Plot { name: name.clone(), ..Plot::default() }
+            }));
         }
-        let templates = Templates::new(&results.name, results.tables.clone(), results.overview.as_ref(), &plots);
-        let finding = |(label, text): (&String, &String)| {
-            Ok((label.clone(), templates.plain(&format!("the finding `{label}`"), text)?))
-        };
-        let findings = study.findings.iter().map(finding).collect::<Result<Vec<_>, PageError>>()?;
-        let prose = match &study.page {
-            Some(page) => templates.markdown("the study's `page`", page, context! {})?,
+        let folder = markdown::code(&format!("data/runs/{}", study.name));
+        let dataset = results.overview.as_ref().map(|overview| (overview, folder.as_str()));
+        let templates = Templates::new(&results.name, tables::of_study(study, results), dataset, &plots);
+        let mut or_empty = |text: Result<String, _>| text.map_err(|found| mistakes.extend(found)).unwrap_or_default();
+        let findings: Vec<_> = (study.findings.iter())
+            .map(|(label, text)| (label.clone(), or_empty(templates.plain(&format!("the finding `{label}`"), text))))
+            .collect();
+        let prose = or_empty(match &study.page {
+            Some(page) => templates.markdown("the study's `page`", page, context! {}),
             None => {
-                let (tables, plots) = (Value::from_iter(study.tables.keys().cloned()), study.plots.keys().cloned());
-                templates.built_in("prose.md", context! { tables, plots => Value::from_iter(plots) })?
+                let [tables, plots] =
+                    [study.tables.keys().cloned().collect(), study.plots.keys().cloned().collect::<Value>()];
+                templates.markdown("prose.md", built_in_text("prose.md"), context! { tables, plots })
             }
-        };
+        });
+        if !mistakes.is_empty() {
+            return Err(PageError::Mistakes(mistakes));
+        }
         let verdicts = Verdict::by_kind(&results.comparisons);
         let sections = verdicts.iter().map(|verdict| figures::section(verdict, &results.comparisons));
         let variables = context! {
@@ -65,28 +79,25 @@ impl Page {
             findings,
             title: study.title.clone(),
             rules: results.rules[0].clone(),
-            markdown: templates.built_in("study.md", variables)?,
+            markdown: templates.page("study.md", variables)?,
             plots,
-            entry: Some(IndexEntry { title: study.title.clone(), question: study.question.trim().into(), verdicts }),
+            tables: templates.files(),
+            entry: Some(IndexEntry {
+                title: study.title.clone(),
+                question: study.question.trim().into(),
+                index: study.index.clone(),
+                verdicts,
+            }),
         })
     }
 
     /// The page of a dataset by itself.
     pub fn of_dataset(overview: &Overview) -> Result<Self, PageError> {
-        let (name, rules, plots) = (DATASET_PAGE, &overview.rules, overview_plots(overview)?);
+        let (name, rules, plots) = (DATASET_PAGE, &overview.rules, plots::overview::draw(overview)?);
         let title = format!("Hands of {} from {}", rules.hand_size(), rules.pool());
-        let variables = context! { title, rules => rules.to_string() };
-        let markdown =
-            Templates::new(name, Default::default(), Some(overview), &plots).built_in("dataset.md", variables)?;
-        let (name, rules) = (name.into(), rules.to_string());
-        Ok(Self { name, findings: Vec::new(), title, rules, markdown, plots, entry: None })
+        let templates = Templates::new(name, Default::default(), Some((overview, "the dataset's folder")), &plots);
+        let markdown = templates.page("dataset.md", context! { title, rules => rules.to_string() })?;
+        let (name, rules, tables) = (name.into(), rules.to_string(), templates.files());
+        Ok(Self { name, title, rules, markdown, plots, tables, ..Self::default() })
     }
-}
-
-fn overview_plots(overview: &Overview) -> Result<Vec<Plot>, PageError> {
-    plots::overview::draw(overview).map_err(in_plot("overview"))
-}
-
-fn in_plot(name: &str) -> impl FnOnce(PlotError) -> PageError {
-    move |source| PageError::Plot { name: name.into(), source }
 }

@@ -1,15 +1,17 @@
 //! The template engine, and what a template can name: tables, plots and a few filters.
 
-use super::{PageError, markdown};
+use super::contents::with_contents;
+use super::tables::{self, DEFAULT_ROWS, PageTable, PageTables, Whole};
+use super::{PageError, markdown, mistakes};
+use crate::output::grouped;
 use crate::plots::Plot;
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
-use minijinja::value::{Enumerator, Object, ObjectRepr, ValueKind};
+use minijinja::value::{Kwargs, ValueKind};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior, Value, context};
 use polars::prelude::DataFrame;
 use reachmap_analysis::study::overview::Overview;
-use reachmap_analysis::study::{Tables, cell_value};
-use std::sync::Arc;
+use std::fmt::Display;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
 
@@ -19,10 +21,16 @@ pub fn built_in_text(name: &str) -> &'static str {
 }
 
 /// An engine that knows one page's tables and plots.
-pub struct Templates(Environment<'static>);
+pub struct Templates {
+    engine: Environment<'static>,
+    tables: PageTables,
+    /// The lists of the page's dataset.
+    lists: PageTables,
+}
 
 impl Templates {
-    pub fn new(page: &str, tables: Tables, overview: Option<&Overview>, plots: &[Plot]) -> Self {
+    /// `dataset` is the page's dataset, if it has one, and Markdown that says where its folder is.
+    pub fn new(page: &str, tables: PageTables, dataset: Option<(&Overview, &str)>, plots: &[Plot]) -> Self {
         let mut engine = Environment::new();
         engine.set_undefined_behavior(UndefinedBehavior::Strict);
         engine.set_trim_blocks(true);
@@ -35,12 +43,17 @@ impl Templates {
         engine.add_filter("percent", |part: f64, whole: f64| format!("{:.2}%", 100.0 * part / whole));
         engine.add_template("overview.md", built_in_text("overview.md")).expect("the built-in template parses");
 
-        for (name, frame) in &tables {
-            engine.add_global(name.clone(), rows(frame));
+        for (name, table) in &tables {
+            engine.add_global(name.clone(), Value::from_dyn_object(table.clone()));
         }
-        engine.add_global("dataset", overview.map_or(Value::from(()), dataset));
-        let tables = Arc::new(tables);
-        engine.add_function("table", move |which: &Value, columns: Option<Vec<String>>| table(&tables, which, columns));
+        let lists = dataset.map(|(overview, folder)| tables::of_dataset(overview, folder)).unwrap_or_default();
+        engine.add_global("dataset", dataset.map_or(Value::from(()), |(overview, _)| totals(overview, &lists)));
+        let (known, folder) = (tables.clone(), link(page));
+        engine.add_function("table", move |which: &Value, columns: Option<Vec<String>>, options: Kwargs| {
+            let rows = options.get::<Option<usize>>("rows")?.unwrap_or(DEFAULT_ROWS);
+            options.assert_all_used()?;
+            table(&known, which, columns.as_deref(), rows, &folder)
+        });
 
         let image = |plot: &Plot| {
             let (caption, path) = (markdown::escape(&plot.caption), plot_path(page, plot));
@@ -49,28 +62,45 @@ impl Templates {
         let images = plots.iter().map(image).collect_vec();
         engine.add_global("drawn", Value::from_iter(images.iter().map(|(name, _)| name.clone())));
         engine.add_function("plot", move |name: &str| match images.iter().find(|(known, _)| known == name) {
-            Some((_, image)) => Ok(Value::from_safe_string(image.clone())),
+            Some((_, image)) => Ok(block(image)),
             None => Err(unknown("plot", name, images.iter().map(|(known, _)| known))),
         });
-        Self(engine)
+        Self { engine, tables, lists }
     }
 
-    /// Fills in a template as Markdown. `place` names it in errors.
-    pub fn markdown(&self, place: &str, template: &str, variables: Value) -> Result<String, PageError> {
-        render(&self.0, place, template, variables)
+    /// Fills in a template as Markdown, or lists its mistakes. `place` names it in those.
+    pub fn markdown(&self, place: &str, template: &str, variables: Value) -> Result<String, Vec<String>> {
+        mistakes::render(&self.engine, place, template, &variables, |name| self.columns_of(name))
     }
 
-    /// Fills in one of the files in `templates/`.
-    pub fn built_in(&self, name: &str, variables: Value) -> Result<String, PageError> {
-        self.markdown(name, built_in_text(name), variables)
+    /// Fills in one of the files in `templates/` as a whole page.
+    pub fn page(&self, name: &str, variables: Value) -> Result<String, PageError> {
+        let text = self.markdown(name, built_in_text(name), variables).map_err(PageError::Mistakes)?;
+        Ok(with_contents(markdown::without_repeated_blanks(&text)))
     }
 
     /// Fills in a template as one line of plain text.
-    pub fn plain(&self, place: &str, template: &str) -> Result<String, PageError> {
-        let mut engine = self.0.clone();
+    pub fn plain(&self, place: &str, template: &str) -> Result<String, Vec<String>> {
+        let mut engine = self.engine.clone();
         engine.set_auto_escape_callback(|_| AutoEscape::None);
         engine.set_formatter(|out, _, value| Ok(out.write_str(&as_text(value))?));
-        Ok(render(&engine, place, template, context! {})?.split_whitespace().join(" "))
+        let text = mistakes::render(&engine, place, template, &context! {}, |name| self.columns_of(name))?;
+        Ok(text.split_whitespace().join(" "))
+    }
+
+    /// The name and the rows of each CSV file that a page may link to.
+    pub fn files(&self) -> Vec<(String, DataFrame)> {
+        let files = self.tables.values().chain(self.lists.values()).filter_map(|table| match &table.whole {
+            Whole::File(name, rows) => Some((name.clone(), rows.clone())),
+            Whole::Absent(_) => None,
+        });
+        files.unique_by(|(name, _)| name.clone()).collect()
+    }
+
+    fn columns_of(&self, name: &str) -> Option<String> {
+        let rows = &self.tables.get(name)?.rows;
+        let (height, columns) = (rows.height(), rows.get_column_names().iter().join(", "));
+        Some(format!("`{name}` has {height} row{}, with the columns {columns}", if height == 1 { "" } else { "s" }))
     }
 }
 
@@ -85,12 +115,9 @@ pub fn link(name: &str) -> String {
     name.bytes().map(|byte| if is_plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") }).collect()
 }
 
-fn render(engine: &Environment, place: &str, template: &str, variables: Value) -> Result<String, PageError> {
-    engine.render_named_str(place, template, variables).map_err(|error| {
-        let line = error.line().and_then(|line| template.lines().nth(line.checked_sub(1)?));
-        let span = error.range().and_then(|range| template.get(range)).or(line).unwrap_or_default();
-        PageError::Template(format!("{error}, at `{}`", span.trim()))
-    })
+/// Markdown that stands apart from the lines around it, whether or not the template leaves blank lines there.
+fn block(markdown: &str) -> Value {
+    Value::from_safe_string(format!("\n\n{markdown}\n\n"))
 }
 
 /// A list as its items between spaces, and a number without commas.
@@ -104,7 +131,7 @@ fn spaced(value: &Value) -> String {
 }
 
 fn as_text(value: &Value) -> String {
-    if value.is_number() { markdown::grouped(&value.to_string()) } else { spaced(value) }
+    if value.is_number() { grouped(&value.to_string()) } else { spaced(value) }
 }
 
 fn as_markdown(value: &Value) -> String {
@@ -125,53 +152,36 @@ fn series(items: &Value, conjunction: Option<&str>) -> Result<String, Error> {
     })
 }
 
-fn unknown<'a>(kind: &str, name: &str, mut known: impl Iterator<Item = &'a String>) -> Error {
-    Error::new(ErrorKind::InvalidOperation, format!("there is no {kind} `{name}` among [{}]", known.join(", ")))
+fn unknown(kind: &str, name: &str, known: impl IntoIterator<Item = impl Display>) -> Error {
+    let known = known.into_iter().join(", ");
+    Error::new(ErrorKind::InvalidOperation, format!("there is no {kind} `{name}` among [{known}]"))
 }
 
-fn table(tables: &Tables, which: &Value, columns: Option<Vec<String>>) -> Result<Value, Error> {
+fn table(
+    tables: &PageTables,
+    which: &Value,
+    columns: Option<&[String]>,
+    rows: usize,
+    folder: &str,
+) -> Result<Value, Error> {
     let name = which.as_str().unwrap_or_default();
-    let frame = which.downcast_object_ref::<Rows>().map(|rows| &rows.0).or(tables.get(name));
-    let frame = frame.ok_or_else(|| unknown("table", name, tables.keys()))?;
-    let shown = columns.map_or(Ok(frame.clone()), |columns| frame.select(columns));
-    let text = shown.and_then(|frame| markdown::table(&frame));
-    text.map(Value::from_safe_string).map_err(|error| Error::new(ErrorKind::InvalidOperation, error.to_string()))
+    let table = which.downcast_object::<PageTable>().or_else(|| tables.get(name).cloned());
+    let table = table.ok_or_else(|| unknown("table", name, tables.keys()))?;
+    if let Some(name) = columns.into_iter().flatten().find(|name| table.rows.column(name).is_err()) {
+        return Err(unknown("column", name, table.rows.get_column_names()));
+    }
+    let text = table.markdown(columns, rows, folder);
+    text.map(|text| block(&text)).map_err(|error| Error::new(ErrorKind::InvalidOperation, error.to_string()))
 }
 
-fn dataset(overview: &Overview) -> Value {
-    let targets = overview.rules.targets();
+fn totals(overview: &Overview, lists: &PageTables) -> Value {
+    let lists = lists.iter().map(|(name, list)| (name.clone(), Value::from_dyn_object(list.clone())));
     context! {
         hands => overview.totals.hands,
         pairs => overview.totals.pairs,
         perfect => overview.totals.perfect,
-        targets => targets.width(),
+        targets => overview.rules.targets().width(),
         keep => overview.keep.to_string(),
-        best => rows(&overview.best),
-        worst => rows(&overview.worst),
-        hardest => rows(&overview.hardest),
-    }
-}
-
-fn rows(frame: &DataFrame) -> Value {
-    Value::from_object(Rows(frame.clone()))
-}
-
-/// A table as a list of rows, each converted only when a template reads it.
-#[derive(Debug)]
-struct Rows(DataFrame);
-
-impl Object for Rows {
-    fn repr(self: &Arc<Self>) -> ObjectRepr {
-        ObjectRepr::Seq
-    }
-
-    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
-        let cells = self.0.get(key.as_usize().filter(|&row| row < self.0.height())?)?;
-        let names = self.0.columns().iter().map(|column| column.name().to_string());
-        Some(names.zip(cells.into_iter().map(|cell| Value::from_serialize(cell_value(cell)))).collect())
-    }
-
-    fn enumerate(self: &Arc<Self>) -> Enumerator {
-        Enumerator::Seq(self.0.height())
+        ..Value::from_iter(lists)
     }
 }

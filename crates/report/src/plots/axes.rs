@@ -5,10 +5,10 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
 /// The height of an ordinary plot in pixels.
-pub const HEIGHT: u32 = 300;
+pub const HEIGHT: u32 = 340;
 
 /// The width of a character of [`font`] in pixels, near enough to leave room for labels.
-pub const CHARACTER: u32 = 8;
+pub const CHARACTER: u32 = 11;
 
 /// A pair of axes with the space between them.
 pub type Plane<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
@@ -80,7 +80,7 @@ impl Axis {
                 tick(self.low, 1.0).max(tick(self.high, 0.0)).max(tick(self.high, -1.0))
             }
         };
-        longest.min(20) as u32 * CHARACTER + 3
+        longest.min(20) as u32 * CHARACTER + 6
     }
 
     fn most_ticks(&self, pixels: u32, each: u32) -> usize {
@@ -107,12 +107,12 @@ pub fn short(value: f64) -> String {
 
 /// Draws the axes, with a faint line at each tick of `y` unless it holds names.
 pub fn plane<'a, 'b>(area: &'a Area<'b>, x: &Axis, y: &Axis) -> Result<Plane<'a, 'b>, PlotError> {
-    let side = y.label_width() + 34;
+    let side = y.label_width() + 32;
     let mut plane = ChartBuilder::on(area)
-        .margin_top(10)
+        .margin_top(12)
         .margin_left(4)
-        .margin_right(20)
-        .x_label_area_size(46)
+        .margin_right(26)
+        .x_label_area_size(58)
         .y_label_area_size(side)
         .build_cartesian_2d(x.low..x.high, y.low..y.high)?;
     let (x_label, y_label) = (|value: &f64| x.label(*value), |value: &f64| y.label(*value));
@@ -129,8 +129,8 @@ pub fn plane<'a, 'b>(area: &'a Area<'b>, x: &Axis, y: &Axis) -> Result<Plane<'a,
         .axis_desc_style(font())
         .x_desc(&x.title)
         .y_desc(&y.title)
-        .x_labels(x.most_ticks(WIDTH - side - 24, x.label_width()))
-        .y_labels(y.most_ticks(area.dim_in_pixel().1.saturating_sub(56), if is_named { 16 } else { 32 }))
+        .x_labels(x.most_ticks(WIDTH - side - 30, x.label_width() + CHARACTER))
+        .y_labels(y.most_ticks(area.dim_in_pixel().1.saturating_sub(70), if is_named { 22 } else { 36 }))
         .x_label_formatter(&x_label)
         .y_label_formatter(&y_label)
         .draw()?;

@@ -1,18 +1,19 @@
-//! The plots that a study declares: one table's columns as bars, lines or points.
+//! The plots that a study declares: one table's columns as bars, lines, points or a heat map.
 
 use super::axes::{Axis, CHARACTER, HEIGHT, bar, plane};
-use super::{Area, PALETTE, Plot, PlotError, WIDTH, canvas, font};
+use super::{Area, PALETTE, Plot, PlotError, WIDTH, canvas, font, heat};
 use crate::output::column_text;
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use plotters::prelude::*;
 use polars::prelude::{Column, DataFrame, DataType};
 use reachmap_analysis::study::{Chart, ChartKind};
+use std::collections::HashMap;
 
 /// Past this, marks hide one another and the page grows by megabytes.
 const MOST_ROWS: usize = 10_000;
 
 /// The height of one line of the legend in pixels.
-const LEGEND_LINE: u32 = 22;
+const LEGEND_LINE: u32 = 28;
 
 struct Series {
     name: String,
@@ -25,8 +26,40 @@ pub fn draw(name: &str, chart: &Chart, table: &DataFrame) -> Result<Plot, PlotEr
         let rows = table.height();
         return Err(PlotError::Data(format!("{rows} rows are too many to draw; group them into {MOST_ROWS} or fewer")));
     }
-    let title = |column: &str| column.replace('_', " ");
-    let (across, up) = (table.column(&chart.x)?, numbers(table.column(&chart.y)?)?);
+    let svg = match (chart.kind, &chart.value, &chart.series) {
+        (ChartKind::HeatMap, Some(value), None) => heat_map(chart, value, table)?,
+        (ChartKind::HeatMap, ..) => {
+            return Err(PlotError::Data(
+                "a heat map takes `value`, the column that colours it, and no `series`".into(),
+            ));
+        }
+        (_, Some(_), _) => return Err(PlotError::Data("`value` goes with kind = \"heat-map\"".into())),
+        (_, None, _) => marks(chart, table)?,
+    };
+    Ok(Plot { name: name.into(), caption: chart.caption.clone(), svg })
+}
+
+fn title(column: &str) -> String {
+    column.replace('_', " ")
+}
+
+fn heat_map(chart: &Chart, value: &str, table: &DataFrame) -> Result<String, PlotError> {
+    let has_place = column(table, &chart.x)?.is_not_null() & column(table, &chart.y)?.is_not_null();
+    let table = table.filter(&has_place)?;
+    let ((columns, across), (rows, up)) = (ordered(column(&table, &chart.x)?)?, ordered(column(&table, &chart.y)?)?);
+    if let Some((&x, &y)) = across.iter().zip(&up).duplicates().next() {
+        let cell = format!("{} = {} and {} = {}", chart.x, columns[x], chart.y, rows[y]);
+        return Err(PlotError::Data(format!("several rows have {cell}; group them into one row for each cell")));
+    }
+    let cells = izip!(across, up, numbers(column(&table, value)?)?).filter_map(|(x, y, value)| Some((x, y, value?)));
+    let height = (70 + 36 * rows.len() as u32).clamp(220, 530);
+    let (x, y) = (Axis::named(&title(&chart.x), columns), Axis::named(&title(&chart.y), rows));
+    heat::draw(&cells.collect_vec(), &title(value), [&x, &y], height)
+}
+
+/// Bars, lines or points.
+fn marks(chart: &Chart, table: &DataFrame) -> Result<String, PlotError> {
+    let (across, up) = (column(table, &chart.x)?, numbers(column(table, &chart.y)?)?);
     let (names, across) = if across.dtype().is_primitive_numeric() {
         (None, numbers(across)?)
     } else {
@@ -34,7 +67,7 @@ pub fn draw(name: &str, chart: &Chart, table: &DataFrame) -> Result<Plot, PlotEr
         (Some(names), places.into_iter().map(|place| Some(place as f64)).collect())
     };
     let (labels, memberships) = match &chart.series {
-        Some(column) => distinct(table.column(column)?)?,
+        Some(name) => distinct(column(table, name)?)?,
         None => (vec![String::new()], vec![0; table.height()]),
     };
     if labels.len() > PALETTE.len() {
@@ -60,7 +93,7 @@ pub fn draw(name: &str, chart: &Chart, table: &DataFrame) -> Result<Plot, PlotEr
 
     let places = if chart.series.is_some() { legend_places(&series) } else { Vec::new() };
     let legend_height = places.last().map_or(0, |&(_, top)| top + LEGEND_LINE);
-    let svg = canvas(HEIGHT + legend_height, |area| {
+    canvas(HEIGHT + legend_height, |area| {
         legend(area, &series, &places)?;
         let below = area.margin(legend_height, 0, 0, 0);
         let mut plane = plane(&below, &x, &y)?;
@@ -80,26 +113,45 @@ pub fn draw(name: &str, chart: &Chart, table: &DataFrame) -> Result<Plot, PlotEr
             }
         }
         Ok(())
-    })?;
-    Ok(Plot { name: name.into(), caption: chart.caption.clone(), svg })
+    })
+}
+
+fn column<'a>(table: &'a DataFrame, name: &str) -> Result<&'a Column, PlotError> {
+    let known = || table.get_column_names().iter().join(", ");
+    table.column(name).map_err(|_| PlotError::Data(format!("there is no column `{name}`; use one of {}", known())))
 }
 
 fn numbers(column: &Column) -> Result<Vec<Option<f64>>, PlotError> {
-    let values = column.strict_cast(&DataType::Float64)?;
+    let values = column.strict_cast(&DataType::Float64);
+    let values = values.map_err(|_| PlotError::Data(format!("the column `{}` must hold numbers", column.name())))?;
     Ok(values.f64()?.iter().map(|value| value.filter(|value| value.abs() < 1e300)).collect())
 }
 
 /// A column's distinct values as text, in order of appearance, and each row's place among them.
 fn distinct(column: &Column) -> Result<(Vec<String>, Vec<usize>), PlotError> {
     let cells = column_text(column)?;
-    let names = cells.iter().unique().cloned().collect_vec();
-    let places = cells.iter().filter_map(|cell| names.iter().position(|name| name == cell)).collect();
-    Ok((names, places))
+    Ok(placed(&cells, cells.iter().unique().cloned().collect()))
+}
+
+/// As [`distinct`], but numbers ascend.
+fn ordered(column: &Column) -> Result<(Vec<String>, Vec<usize>), PlotError> {
+    if !column.dtype().is_numeric() {
+        return distinct(column);
+    }
+    let (ascending, _) = distinct(&column.sort(Default::default())?)?;
+    let (names, places) = placed(&column_text(column)?, ascending);
+    Ok((names.iter().map(|name| name.trim_end_matches(".0").into()).collect(), places))
+}
+
+fn placed(cells: &[String], names: Vec<String>) -> (Vec<String>, Vec<usize>) {
+    let places: HashMap<_, _> = names.iter().zip(0..).collect();
+    let places = cells.iter().map(|cell| places[cell]).collect();
+    (names, places)
 }
 
 /// The top left corner of each entry, in lines that fit the plot's width.
 fn legend_places(series: &[Series]) -> Vec<(u32, u32)> {
-    const INDENT: u32 = 60;
+    const INDENT: u32 = 40;
     let (mut left, mut top) = (INDENT, 0);
     let place = |series: &Series| {
         let width = series.name.chars().count() as u32 * CHARACTER + 34;
@@ -115,8 +167,8 @@ fn legend_places(series: &[Series]) -> Vec<(u32, u32)> {
 fn legend(area: &Area, series: &[Series], places: &[(u32, u32)]) -> Result<(), PlotError> {
     for ((series, colour), &(left, top)) in series.iter().zip(PALETTE).zip(places) {
         let (left, top) = (left as i32, top as i32);
-        area.draw(&Rectangle::new([(left, top + 4), (left + 12, top + 16)], colour.filled()))?;
-        area.draw_text(&series.name, &font(), (left + 17, top + 4))?;
+        area.draw(&Rectangle::new([(left, top + 5), (left + 14, top + 19)], colour.filled()))?;
+        area.draw_text(&series.name, &font(), (left + 20, top + 5))?;
     }
     Ok(())
 }

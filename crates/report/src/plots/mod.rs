@@ -2,14 +2,18 @@
 
 mod axes;
 pub mod chart;
+mod heat;
 pub mod overview;
 pub mod riddles;
 
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-/// The width of every plot in pixels: narrow, so that its text is still legible on a phone.
+/// The width of every plot in pixels.
 pub const WIDTH: u32 = 560;
+
+/// The least size of text, in the plotting library's units. It comes to 12 pixels on a screen 390 pixels wide.
+pub const TEXT_SIZE: u32 = 23;
 
 /// The colour of text and axes. It passes on white and on black, and the HTML pages replace it with their own.
 pub const INK: RGBColor = RGBColor(0x7a, 0x82, 0x8c);
@@ -28,7 +32,7 @@ pub const PALETTE: [RGBColor; 6] = [
 pub type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
 /// A finished plot.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Plot {
     /// The name by which a page places it, and its file's.
     pub name: String,
@@ -54,7 +58,7 @@ pub enum PlotError {
 
 /// The style of all text in plots.
 pub fn font() -> TextStyle<'static> {
-    ("sans-serif", 18).into_font().color(&INK)
+    ("sans-serif", TEXT_SIZE).into_font().color(&INK)
 }
 
 /// The SVG of whatever `draw` puts on an empty surface of this height.

@@ -1,10 +1,9 @@
 //! The five plots that describe any dataset.
 
 use super::axes::{Axis, HEIGHT, bar, plane, short};
-use super::{Area, INK, PALETTE, Plot, PlotError, canvas, font};
+use super::{INK, PALETTE, Plot, PlotError, canvas, font, heat};
 use itertools::Itertools;
 use plotters::prelude::*;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
 use reachmap_analysis::study::overview::{Bins, Overview, TileWorth};
 
 /// Up to this many targets, each gets a bar rather than a dot.
@@ -111,7 +110,7 @@ fn worth(tiles: &TileWorth, mean: f64) -> Result<Plot, PlotError> {
         Ok(())
     })?;
     let caption = format!(
-        "Each tile's worth: the mean count of the hands that hold it, less that of all hands.{}",
+        "Each tile's worth: how many more targets the hands that hold it reach, on average, than all hands do.{}",
         grouping_note(tiles)
     );
     Ok(Plot { name: "worth".into(), caption, svg })
@@ -119,38 +118,16 @@ fn worth(tiles: &TileWorth, mean: f64) -> Result<Plot, PlotError> {
 
 fn tile_pairs(tiles: &TileWorth) -> Result<Option<Plot>, PlotError> {
     let pairs = (0..tiles.groups.len()).flat_map(|high| (0..=high).map(move |low| (low, high)));
-    let cells = pairs.filter_map(|(low, high)| Some((high as f64, low as f64, tiles.pair(low, high)?))).collect_vec();
-    let Some((least, most)) = cells.iter().map(|&(.., mean)| mean).minmax().into_option() else { return Ok(None) };
-    let svg = canvas(530, |area| {
-        let cell = |&(x, y, mean): &(f64, f64, f64)| {
-            let colour = heat(if most > least { (mean - least) / (most - least) } else { 0.5 });
-            Rectangle::new([(x - 0.5, y + 0.5), (x + 0.5, y - 0.5)], colour.filled())
-        };
-        plane(area, &tile_axis(tiles), &tile_axis(tiles))?.draw_series(cells.iter().map(cell))?;
-        heat_key(area, least, most)
-    })?;
-    let caption = format!("The mean count of the hands that hold both tiles of a pair.{}", grouping_note(tiles));
+    let cells = pairs.filter_map(|(low, high)| Some((high, low, tiles.pair(low, high)?))).collect_vec();
+    if cells.is_empty() {
+        return Ok(None);
+    }
+    let svg = heat::draw(&cells, "mean targets reached", [&tile_axis(tiles); 2], 530)?;
+    let caption = format!(
+        "How many targets a hand reaches, on average, when it holds both of two tiles.{}",
+        grouping_note(tiles)
+    );
     Ok(Some(Plot { name: "tile-pairs".into(), caption, svg }))
-}
-
-fn heat(level: f64) -> RGBColor {
-    ViridisRGB::get_color(level)
-}
-
-/// The scale of colours, in the corner that the triangle of pairs leaves empty.
-fn heat_key(area: &Area, least: f64, most: f64) -> Result<(), PlotError> {
-    let (left, top, steps, step) = (110, 44, 20, 8);
-    area.draw_text("mean targets reached", &font(), (left, top - 22))?;
-    for at in 0..steps {
-        let corners = [(left + at * step, top), (left + (at + 1) * step, top + 14)];
-        area.draw(&Rectangle::new(corners, heat(f64::from(at) / f64::from(steps - 1)).filled()))?;
-    }
-    let scale = if most - least < 10.0 { 100.0 } else { 1.0 };
-    for (value, x, side) in [(least, left, HPos::Left), (most, left + steps * step, HPos::Right)] {
-        let text = ((value * scale).round() / scale).to_string();
-        area.draw_text(&text, &font().pos(Pos::new(side, VPos::Top)), (x, top + 20))?;
-    }
-    Ok(())
 }
 
 fn draft(overview: &Overview) -> Result<Plot, PlotError> {
@@ -161,7 +138,7 @@ fn draft(overview: &Overview) -> Result<Plot, PlotError> {
     let y = Axis::named("", vec![String::new(); rows]);
     let halves = bins.sizes().map(|size| size / 2.0).collect_vec();
     let (left, right) = (centres[0] - halves[0], centres[centres.len() - 1] + halves[halves.len() - 1]);
-    let svg = canvas(56 + 76 * rows as u32, |area| {
+    let svg = canvas(70 + 88 * rows as u32, |area| {
         let mut plane = plane(area, &x, &y)?;
         for (at, pick) in overview.draft.iter().enumerate() {
             let floor = (rows - at) as f64 - 1.5;
@@ -173,7 +150,7 @@ fn draft(overview: &Overview) -> Result<Plot, PlotError> {
             plane.draw_series([Rectangle::new([(left, floor + STRIP), (right, floor)], INK.mix(0.15).filled())])?;
             plane.draw_series([Polygon::new(outline, PALETTE[at % PALETTE.len()])])?;
             let name = format!("{} reaches {}", pick.hand.iter().join(" "), pick.count);
-            plane.draw_series([EmptyElement::at((left, floor + STRIP)) + Text::new(name, (6, -17), font())])?;
+            plane.draw_series([EmptyElement::at((left, floor + STRIP)) + Text::new(name, (6, -22), font())])?;
         }
         Ok(())
     })?;

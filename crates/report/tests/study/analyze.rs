@@ -129,14 +129,14 @@ fn page_with(name: &str, changes: &[(&str, &str)]) -> String {
 #[test]
 fn a_published_extreme_is_still_the_extreme_among_fewer_large_tiles() {
     let page = page_with("large-tiles", &[(",11-100", ",11,12,14,16,17,57"), ("\"11-100", "\"11,12,14,16,17,57")]);
-    for value in ["12 14 17 57", "49493", "11 12 14 16", "4686705"] {
+    for value in ["12 14 17 57", "49,493", "11 12 14 16", "4,686,705"] {
         assert!(page.contains(&format!("| {value} | {value} |")), "{page}");
     }
 }
 
 #[test]
 fn the_hundred_study_runs_on_a_smaller_pool() {
-    assert!(page_with("hundred", &[("1-100x6", "1-8x6")]).contains("| 1609344100 | 1716 |"));
+    assert!(page_with("hundred", &[("1-100x6", "1-8x6")]).contains("| 1,609,344,100 | 1716 |"));
 }
 
 #[test]

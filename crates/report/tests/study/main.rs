@@ -2,6 +2,7 @@
 
 mod analyze;
 mod figures;
+mod pages;
 mod report;
 
 use std::path::Path;

@@ -18,8 +18,9 @@ fn a_report_has_the_plots_that_its_dataset_has_data_for() {
         reachmap(dir.path(), &format!("enumerate {rules} --out set"), 0);
         reachmap(dir.path(), "report set", 0);
         let files = fs::read_dir(dir.path().join("set/report")).unwrap();
-        let mut drawn: Vec<_> =
-            files.map(|file| file.unwrap().path().file_stem().unwrap().display().to_string()).collect();
+        let mut drawn: Vec<_> = files
+            .filter_map(|file| Some(file.unwrap().file_name().to_str()?.strip_suffix(".svg")?.to_owned()))
+            .collect();
         drawn.sort();
         assert_eq!(drawn.join(" "), plots, "{rules}");
         assert_eq!(read(dir.path(), "set/report.html").matches("<svg").count(), drawn.len());

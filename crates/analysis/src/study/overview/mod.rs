@@ -11,13 +11,17 @@ use crate::query;
 use crate::tables::{self, POLARS_BYTES, Table, TableError};
 use itertools::Itertools;
 use polars::prelude::*;
-use reachmap_enumerator::dataset::{Dataset, Keep, Totals};
+use reachmap_enumerator::dataset::{Dataset, Keep, ScoredHand, Totals};
+use reachmap_enumerator::enumerate::Batch;
 use reachmap_enumerator::memory::Budget;
 use reachmap_enumerator::rules::{Hand, Rules};
 use std::collections::BinaryHeap;
 
 /// The rows in each list of best, worst and hardest.
-const LISTED: usize = 10;
+pub const LISTED: usize = 10;
+
+/// Up to this many hands, or targets, are listed in full too. As CSV that is about a megabyte.
+const MOST_IN_FULL: u64 = 50_000;
 
 /// The most bars in the spread of counts.
 const SPREAD_BINS: u64 = 80;
@@ -48,6 +52,10 @@ pub struct Overview {
     pub worst: DataFrame,
     /// The targets that the fewest hands reach: `target` and `hands`.
     pub hardest: DataFrame,
+    /// Every hand, the best first, if they are few and their counts were kept.
+    pub all_hands: Option<DataFrame>,
+    /// Every target, the hardest first, if they are few.
+    pub all_targets: Option<DataFrame>,
     /// Runs of counts, and the hands in each.
     pub spread: (Bins, Vec<i64>),
     /// Runs of targets, and the share of hands that reach those in each.
@@ -99,7 +107,8 @@ impl Overview {
         let targets = rules.targets();
         let most_bins = if targets.width() as u64 <= SINGLE_TARGETS { SINGLE_TARGETS } else { TARGET_BINS };
         let target_bins = Bins::new(targets.low(), targets.high(), most_bins);
-        let (shares, hardest) = tally(dataset, target_bins, share)?;
+        let has_few_targets = targets.width() as u64 <= MOST_IN_FULL;
+        let (shares, hardest) = tally(dataset, target_bins, if has_few_targets { usize::MAX } else { LISTED }, share)?;
         let has = |kept: Keep| totals.hands > 1 && dataset.keep() >= kept;
         let is_draftable = has(Keep::Bitmaps) && rules.pool().size() / rules.hand_size() as u64 <= MOST_PICKS;
         Ok(Self {
@@ -108,7 +117,9 @@ impl Overview {
             totals,
             best: tables::scored(summary.best())?.head(Some(LISTED)),
             worst: tables::scored(summary.worst())?.head(Some(LISTED)),
-            hardest,
+            hardest: hardest.head(Some(LISTED)),
+            all_hands: (has(Keep::Counts) && totals.hands <= MOST_IN_FULL).then(|| ranked(dataset)).transpose()?,
+            all_targets: has_few_targets.then_some(hardest),
             spread: (count_bins, hands),
             shares: (target_bins, shares),
             worth: has(Keep::Counts).then(|| TileWorth::of(dataset)).transpose()?,
@@ -122,8 +133,19 @@ impl Overview {
     }
 }
 
-/// The share of hands for each run of targets, and the hardest targets.
-fn tally(dataset: &Dataset, bins: Bins, budget: Budget) -> Result<(Vec<Share>, DataFrame), StepError> {
+/// Every hand with its count, the best first.
+fn ranked(dataset: &Dataset) -> Result<DataFrame, StepError> {
+    let add = |mut hands: Vec<ScoredHand>, batch: &Batch| {
+        hands.extend(batch.rows().map(|row| ScoredHand { hand: row.hand.to_vec(), count: row.count }));
+        hands
+    };
+    let mut hands = dataset.fold(Keep::Counts, Vec::new, add, |a, b| itertools::concat([a, b]))?;
+    hands.sort_unstable_by(|a, b| (b.count, &a.hand).cmp(&(a.count, &b.hand)));
+    Ok(tables::scored(&hands)?)
+}
+
+/// The share of hands for each run of targets, and the `listed` hardest targets.
+fn tally(dataset: &Dataset, bins: Bins, listed: usize, budget: Budget) -> Result<(Vec<Share>, DataFrame), StepError> {
     let mut runs = vec![(i64::MAX, 0, 0); bins.iter().count()];
     let mut hardest = BinaryHeap::new();
     for frame in Table::Targets.frames_within(dataset, &Table::Targets.schema(dataset.keep()), budget)? {
@@ -132,7 +154,7 @@ fn tally(dataset: &Dataset, bins: Bins, budget: Budget) -> Result<(Vec<Share>, D
         for (target, hands) in targets.into_no_null_iter().zip(hands.into_no_null_iter()) {
             let (least, sum, most) = &mut runs[bins.place(target)];
             (*least, *sum, *most) = (hands.min(*least), *sum + hands, hands.max(*most));
-            if hardest.len() < LISTED {
+            if hardest.len() < listed {
                 hardest.push((hands, target));
             } else if let Some(mut easiest) = hardest.peek_mut().filter(|easiest| hands < easiest.0) {
                 *easiest = (hands, target);

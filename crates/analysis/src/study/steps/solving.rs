@@ -6,8 +6,9 @@ use crate::study::{RuleSet, StepError};
 use itertools::Itertools;
 use polars::prelude::*;
 use reachmap_enumerator::memory::Budget;
+use reachmap_enumerator::operators::{Operator, OperatorSet};
 use reachmap_enumerator::rules::{Hand, Numbers, TargetRange};
-use reachmap_enumerator::solve::{self, Ladder, Solver};
+use reachmap_enumerator::solve::{self, Answer, Ladder, Solver};
 
 /// The most solutions that a table lists for one puzzle.
 const MOST_SOLUTIONS: usize = 10_000;
@@ -68,11 +69,17 @@ pub fn key(
     let mut solver = Ladder::new(arithmetics.iter().copied(), budget.after(table_bytes));
     let answers: Vec<_> = targets.iter().map(|target| solver.solve_or_nearest(&hand, target)).try_collect()?;
     let ladder = RuleLadder::new(rungs.iter().map(|rung| rung.name.clone()).zip(arithmetics).collect());
+    let further = |answer: &Answer| {
+        let used = answer.expression.as_ref().filter(|_| answer.reached)?.operators();
+        Some(used.iter().filter(|&operator| !OperatorSet::BASIC.contains(operator)).map(Operator::phrase).join(", "))
+    };
+    let further =
+        Column::new("further_operators".into(), answers.iter().map(|(_, answer)| further(answer)).collect_vec());
     let rows = answers.into_iter().map(|(rung, answer)| Findings::from(Solution::new(rung, answer))).collect_vec();
     let targets = table(&[Output::TARGET, Output::REACHED], &ladder, &rows);
     // A key shows nothing for a miss, not even the nearest value.
     let hits = rows.into_iter().map(|row| if row.is_reached() == Some(true) { row } else { Findings::default() });
     // Study files of format version 1 know the set's name as `rules`.
     let outputs = [Output::EXPRESSION, Output::SET.named("rules"), Output::RUNG].into_iter().chain(ladder.set_output());
-    Ok(targets.hstack(table(&outputs.collect_vec(), &ladder, &hits.collect_vec()).columns())?)
+    Ok(targets.hstack(table(&outputs.collect_vec(), &ladder, &hits.collect_vec()).columns())?.hstack(&[further])?)
 }

@@ -1,6 +1,6 @@
 //! Text from a table, and text on a drawing.
 
-use crate::plots::{Area, PlotError, font};
+use crate::plots::{Area, PlotError, TEXT_SIZE, font};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use polars::prelude::DataFrame;
@@ -10,7 +10,12 @@ pub fn texts<'a>(table: &'a DataFrame, column: &str) -> Result<Vec<&'a str>, Plo
 }
 
 /// Writes `text` centred on a point.
-pub fn label(area: &Area, text: &str, at: (i32, i32), size: u32, colour: RGBColor) -> Result<(), PlotError> {
+pub fn label(area: &Area, text: &str, at: (i32, i32), colour: RGBColor) -> Result<(), PlotError> {
+    large_label(area, text, at, TEXT_SIZE, colour)
+}
+
+/// The same in a larger size.
+pub fn large_label(area: &Area, text: &str, at: (i32, i32), size: u32, colour: RGBColor) -> Result<(), PlotError> {
     let style = font().font.resize(size.into()).color(&colour).pos(Pos::new(HPos::Center, VPos::Center));
     Ok(area.draw_text(text, &style, at)?)
 }

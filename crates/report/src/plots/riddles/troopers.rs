@@ -6,9 +6,6 @@ use itertools::{Itertools, izip};
 use plotters::prelude::*;
 use polars::prelude::DataFrame;
 
-/// The most tours side by side.
-const TOURS_ACROSS: usize = 3;
-
 type Point = [f64; 2];
 
 /// A part of the plane, at one scale in both directions.
@@ -59,6 +56,18 @@ impl Map {
         Ok(area.draw(&Rectangle::new([(x - 5, y - 5), (x + 5, y + 5)], colour.filled()))?)
     }
 
+    /// A path, with an arrowhead just short of its end, where a dot or a ring may stand.
+    fn draw_arrow(&self, area: &Area, path: &[Point], colour: RGBColor) -> Result<(), PlotError> {
+        let pixels = path.iter().map(|&point| self.pixel(point)).dedup().collect_vec();
+        let [.., from, to] = pixels[..] else { return Ok(()) };
+        let (sin, cos) = f64::from(to.1 - from.1).atan2(f64::from(to.0 - from.0)).sin_cos();
+        let corner = |(back, aside): (f64, f64)| {
+            (to.0 + (aside * sin - back * cos).round() as i32, to.1 - (aside * cos + back * sin).round() as i32)
+        };
+        area.draw(&Polygon::new([(12.0, 0.0), (25.0, 6.0), (25.0, -6.0)].map(corner), colour))?;
+        Ok(area.draw(&PathElement::new(pixels, colour.stroke_width(2)))?)
+    }
+
     fn draw_ring(&self, area: &Area, point: Point) -> Result<(), PlotError> {
         Ok(area.draw(&Circle::new(self.pixel(point), 10, INK.stroke_width(2)))?)
     }
@@ -84,29 +93,30 @@ fn each_landing(
     texts(table, "landing")?.into_iter().dedup_with_count().map(plot).collect()
 }
 
-/// One small map a trooper, all of the same ground.
+/// One map a trooper, all of the same ground.
 pub fn tours(table: &DataFrame) -> Result<Vec<Plot>, PlotError> {
-    const HEADING: u32 = 22;
+    const HEADING: u32 = 26;
     each_landing("tours", table, |rows| {
         let places = points(rows, "x", "y")?;
         let stops = izip!(rows.column("trooper")?.i64()?.iter(), &places, rows.column("is_meeting")?.bool()?.iter());
         let stops = stops.collect_vec();
         let tours = stops.chunk_by(|a, b| a.0 == b.0).collect_vec();
-        let across = tours.len().min(TOURS_ACROSS);
-        let map = Map::around(&places, WIDTH / across as u32, 280, 12.0);
-        let down = tours.len().div_ceil(across);
-        let svg = canvas(down as u32 * (map.size[1] as u32 + HEADING), |area| {
+        let map = Map::around(&places, WIDTH, 330, 32.0);
+        let svg = canvas(tours.len() as u32 * (map.size[1] as u32 + HEADING), |area| {
             for (number, panel, tour, &colour) in
-                izip!(1.., area.split_evenly((down, across)), &tours, PALETTE.iter().cycle())
+                izip!(1.., area.split_evenly((tours.len(), 1)), &tours, PALETTE.iter().cycle())
             {
-                label(&panel, &format!("trooper {number}"), (map.size[0] as i32 / 2, 11), 18, colour)?;
+                label(&panel, &format!("trooper {number}"), (map.size[0] as i32 / 2, 13), colour)?;
                 let panel = panel.margin(HEADING, 0, 0, 0);
                 map.draw_paper(&panel)?;
                 let legs = tour.iter().map(|stop| *stop.1).collect_vec().into_iter().circular_tuple_windows();
-                let path = legs.flat_map(|(from, to)| [from, [to[0], from[1]], to]).map(|point| map.pixel(point));
-                panel.draw(&PathElement::new(path.dedup().collect_vec(), colour.mix(0.7).stroke_width(2)))?;
-                for &(_, &point, is_meeting) in *tour {
-                    panel.draw(&Circle::new(map.pixel(point), 4, colour.filled()))?;
+                for (from, to) in legs {
+                    map.draw_arrow(&panel, &[from, [to[0], from[1]], to], colour)?;
+                }
+                for (order, &(_, &point, is_meeting)) in (1..).zip(*tour) {
+                    let (x, y) = map.pixel(point);
+                    panel.draw(&Circle::new((x, y), 4, colour.filled()))?;
+                    label(&panel, &order.to_string(), (x + 17, y - 18), INK)?;
                     if is_meeting == Some(true) {
                         map.draw_ring(&panel, point)?;
                     }
@@ -115,8 +125,8 @@ pub fn tours(table: &DataFrame) -> Result<Vec<Plot>, PlotError> {
             }
             Ok(())
         })?;
-        let key =
-            "Each trooper's lap: its start is a square, its other stops are dots, and the meeting point is ringed.";
+        let key = "Each trooper's lap. It leaves its start, the square, and follows the arrows to its stops in the \
+                   order of their numbers. The meeting point is ringed.";
         Ok((format!("{key} The paper's squares have side {}.", map.square()), svg))
     })
 }
@@ -125,14 +135,14 @@ pub fn tours(table: &DataFrame) -> Result<Vec<Plot>, PlotError> {
 pub fn walks(table: &DataFrame) -> Result<Vec<Plot>, PlotError> {
     each_landing("walks", table, |rows| {
         let (starts, aims, wakes) = (points(rows, "x", "y")?, points(rows, "aim_x", "aim_y")?, texts(rows, "wakes")?);
-        let map = Map::around(&[&starts[..], &aims].concat(), WIDTH, 360, 38.0);
+        let map = Map::around(&[&starts[..], &aims].concat(), WIDTH, 380, 52.0);
         let svg = canvas(map.size[1] as u32, |area| {
             map.draw_paper(area)?;
             for (&start, &aim, wakes, &colour) in izip!(&starts, &aims, &wakes, PALETTE.iter().cycle()) {
-                area.draw(&PathElement::new([map.pixel(start), map.pixel(aim)], colour.stroke_width(2)))?;
+                map.draw_arrow(area, &[start, aim], colour)?;
                 map.draw_start(area, start, colour)?;
                 let (x, y) = map.pixel(start);
-                label(area, &format!("wakes {wakes}"), (x, y + if start[1] < aim[1] { 17 } else { -19 }), 17, colour)?;
+                label(area, &format!("wakes {wakes}"), (x, y + if start[1] < aim[1] { 21 } else { -23 }), colour)?;
             }
             aims.iter().unique_by(|&&aim| map.pixel(aim)).try_for_each(|&aim| map.draw_ring(area, aim))
         })?;

@@ -23,3 +23,21 @@ for (const heading of document.querySelectorAll("table:has(tbody tr + tr) th")) 
   heading.append(button);
   heading.addEventListener("click", () => sortBy(heading));
 }
+
+// A table that is wider than the page would hide its last columns. Each of its rows becomes a block of labelled cells.
+function fitTables() {
+  for (const frame of document.querySelectorAll(".table")) {
+    frame.classList.remove("stacked");
+    frame.classList.toggle("stacked", frame.scrollWidth > frame.clientWidth);
+  }
+}
+
+for (const table of document.querySelectorAll("table")) {
+  const labels = [...table.tHead.rows[0].cells].map((heading) => heading.textContent);
+  for (const cell of table.querySelectorAll("td")) {
+    cell.dataset.label = labels[cell.cellIndex];
+    cell.classList.toggle("wordy", cell.textContent.length > 30);
+  }
+}
+fitTables();
+addEventListener("resize", fitTables);
