@@ -118,7 +118,7 @@ CHECKS = """() => {
     const pixels = (text) => parseFloat(getComputedStyle(text).fontSize) * text.ownerSVGElement.getScreenCTM().a;
     const faults = {
         "wider than the screen": document.documentElement.scrollWidth > innerWidth ? ["the page"] : [],
-        "hidden in a table": texts(all("td:not(:empty), td code").filter((cell) => sticksOut(cell, cell.closest(".table")))),
+        "hidden in a table": texts(all("td:not(:empty), td code").filter((a) => sticksOut(a, a.closest(".table")))),
         "cut by its plot": texts(labels.filter((text) => sticksOut(text, text.ownerSVGElement))),
         "on other text": texts(labels.filter((a) => labels.some((b) => a !== b && touch(box(a), box(b))))),
         "too small": texts(labels.filter((text) => pixels(text) < Math.min(12, (12 * (innerWidth - 16)) / 374))),
