@@ -170,6 +170,7 @@ def test_a_matrix_has_the_pairs_in_the_order_asked_for(game):
         (lambda game: rm.solve([3, 8]), "such as target=24"),
         (lambda game: rm.check([3, 8], answer="3*8"), "such as target=24"),
         (lambda game: rm.check([3, 8], 24), "the answer must be text"),
+        (lambda game: rm.check([3, 8], 24, "3*8", solve=True), "solve is for a table"),
         (lambda game: rm.solve([], 24), "0 tiles"),
         (lambda game: rm.solve([3, -8], 24), "-8"),
         (lambda game: rm.solve([[3, 3], [8, 8]], 24), "give one hand"),

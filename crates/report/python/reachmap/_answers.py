@@ -9,7 +9,7 @@ from reachmap import _native
 from reachmap._commands import is_table, run
 from reachmap._rules import RULE_KEYWORDS, checker, solver
 from reachmap._words import flags
-from reachmap.keywords import Checking, Hand, Solving, Span
+from reachmap.keywords import Checking, Hand, Resources, Solving, Span
 
 if TYPE_CHECKING:
     import polars as pl
@@ -22,6 +22,8 @@ class _Frame(Protocol):
 
 Table: TypeAlias = _Frame | PathLike[str]
 Target: TypeAlias = SupportsIndex | str
+
+_FOR_TABLES = Checking.__optional_keys__ - RULE_KEYWORDS - Resources.__optional_keys__
 
 
 class _Row(SimpleNamespace):
@@ -143,6 +145,8 @@ def check(
         return _audit("check", hand, {"target": target, "answer": answer, **keywords})
     if not isinstance(answer, str):
         raise ValueError(f'the answer must be text, such as answer="8*3", and not {type(answer).__name__}')
+    for name in keywords.keys() & _FOR_TABLES:
+        raise ValueError(f"{name} is for a table of puzzles, and not for one hand")
     return Verdict(**checker(keywords)[0](hand, target, answer))
 
 

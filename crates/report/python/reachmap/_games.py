@@ -25,20 +25,30 @@ class Game:
 
     path: Path
     """The dataset's folder."""
-    rules: str
-    """Its rules, as one line."""
-    targets: range
-    """Its targets."""
 
     def __init__(self, path: File) -> None:
         self.path = Path(path).absolute()
+        self._facts()
+
+    def _facts(self) -> tuple[str, int, int, int]:
+        # Nothing is kept, since a later `enumerate` may replace the dataset.
         with explained():
-            self.rules, self._hands, low, high = _native.dataset(self.path)
-        self.targets = range(low, high + 1)
+            return _native.dataset(self.path)
+
+    @property
+    def rules(self) -> str:
+        """Its rules, as one line."""
+        return self._facts()[0]
+
+    @property
+    def targets(self) -> range:
+        """Its targets."""
+        *_, low, high = self._facts()
+        return range(low, high + 1)
 
     def __len__(self) -> int:
         """The number of hands."""
-        return self._hands
+        return self._facts()[1]
 
     def __fspath__(self) -> str:
         return str(self.path)

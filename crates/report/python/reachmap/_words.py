@@ -12,7 +12,7 @@ from reachmap import _native
 NOT_KEYWORDS = frozenset({"help", "format", "output", "file", "shard", "dry-run"})
 
 _FLAG = re.compile(r"(?<![\w-])--([a-z][a-z-]*)(?: <[^>]*>| (\d[\w:/-]*(?:\.\d+)?|bitmaps|counts|summary|hand)\b)?")
-_COMMAND = re.compile(r"`reachmap (\w+)[^`]*`")
+_ENUMERATE = re.compile(r"`reachmap enumerate[^`]*`")
 
 
 @functools.cache
@@ -77,9 +77,7 @@ def in_python_terms(message: str) -> str:
             return _keyword(name)
         return f"{_keyword(name)}={value}" if re.fullmatch(r"[\d.]+", value) else f'{_keyword(name)}="{value}"'
 
-    return (
-        _FLAG.sub(keyword, _COMMAND.sub(r"`reachmap.\1`", message)) if re.search("--|`reachmap ", message) else message
-    )
+    return _FLAG.sub(keyword, _ENUMERATE.sub("`reachmap.enumerate`", message))
 
 
 @contextmanager

@@ -56,19 +56,17 @@ class Grader:
         A completion is text, or chat messages of which the assistant's last is graded. The keywords `nums` and `target`
         have an item for each completion, and other keywords are ignored.
         """
-        columns = {
-            name: column for name, column in {"nums": nums, "target": target, **rest}.items() if column is not None
-        }
-        hands, targets, reward = self._tiles(columns), columns.get(self._target_name), self._reward
+        rest["nums"], rest["target"] = nums, target
+        hands, targets = self._tiles(rest), rest.get(self._target_name)
         if targets is None:
             targets = [None] * len(completions)
-        for name, column in [("tiles", hands), ("targets", targets)]:
-            if not hasattr(column, "__len__") or len(column) != len(completions):
-                raise ValueError(f"the {name} must be a list with an item for each of {len(completions)} completions")
-        return [
-            reward(hand, target, reply if type(reply) is str else _text(reply))
-            for hand, target, reply in zip(hands, targets, completions, strict=True)
-        ]
+        try:
+            is_aligned = len(hands) == len(targets) == len(completions)
+        except TypeError:
+            is_aligned = False
+        if not is_aligned:
+            raise ValueError("the tiles and the targets must be lists, with an item for each completion")
+        return list(map(self._reward, hands, targets, completions))
 
     def compute_score(
         self,
@@ -89,8 +87,7 @@ class Grader:
             target = extra_info.get(self._target_name)
         if rest and (rules := {name: rest[name] for name in RULE_KEYWORDS if name in rest}):
             reward = checker({**self._rules, **rules})[1]
-        reply = solution_str if type(solution_str) is str else _text(solution_str)
-        return reward(self._tiles(puzzle, extra_info), target, reply)
+        return reward(self._tiles(puzzle, extra_info), target, solution_str)
 
     def _puzzle(self, ground_truth: object) -> Mapping[str, Any]:
         if isinstance(ground_truth, str) and ground_truth.lstrip().startswith("{"):
@@ -99,28 +96,14 @@ class Grader:
 
     def _tiles(self, fields: Mapping[str, Any], others: Mapping[str, Any] | None = None) -> Any:
         for name in self._tile_names:
-            if name in fields:
-                return fields[name]
+            if (tiles := fields.get(name)) is not None:
+                return tiles
         if others:
             return self._tiles({**others, **fields})
+        found = ", ".join(str(name) for name, value in fields.items() if value is not None)
         raise ValueError(
-            f"there are no tiles under `{self._tile_names[0]}` (found: {', '.join(map(str, fields))}); "
-            "name them with Grader(nums_column=...)"
+            f"there are no tiles under `{self._tile_names[0]}` (found: {found}); name them with Grader(nums_column=...)"
         )
-
-
-def _text(reply: object) -> str:
-    """The text of a reply in any form that a chat has. What has none is blank."""
-    if isinstance(reply, list | tuple):
-        for message in reversed(reply):
-            if isinstance(message, dict | Mapping) and message.get("role", "assistant") == "assistant":
-                reply = message
-                break
-    content = reply.get("content") if isinstance(reply, dict | Mapping) else reply
-    if isinstance(content, str):
-        return content
-    parts = content if isinstance(content, list | tuple) else ()
-    return "".join(text for part in parts if isinstance(part, Mapping) and isinstance(text := part.get("text"), str))
 
 
 accuracy = Grader().accuracy

@@ -6,7 +6,7 @@ use crate::cli::Command;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString, PyTuple};
+use pyo3::types::{PyDict, PyTuple};
 use reachmap_analysis::answers::{Findings, Graded, Output, RuleLadder, Solution, read_target};
 use reachmap_enumerator::memory::Memory;
 use reachmap_enumerator::rules::{Hand, MAX_TARGET};
@@ -54,8 +54,8 @@ pub fn checker(arguments: &Bound<'_, PyTuple>) -> PyResult<Py<PyAny>> {
 }
 
 fn grade(rules: &RuleLadder, default_target: Option<i64>, arguments: &Bound<'_, PyTuple>) -> PyResult<Graded> {
-    let (hand, target, reply): (Bound<'_, PyAny>, Option<Bound<'_, PyAny>>, Bound<'_, PyString>) =
-        arguments.extract()?;
+    let (hand, target, reply): (_, Option<Bound<'_, PyAny>>, _) = arguments.extract()?;
+    let reply = values::reply_text(&reply);
     let hand = values::hand(&hand)?;
     rules.widest().admit_tiles(&hand).map_err(refusal)?;
     let target = match target {

@@ -2,10 +2,10 @@
 
 use crate::cli::advice;
 use itertools::Itertools;
-use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyCFunction, PyString, PyTuple};
+use pyo3::types::{PyCFunction, PyDict, PyString, PyTuple};
+use pyo3::{IntoPyObjectExt, intern};
 use reachmap_enumerator::rules::{Hand, MAX_HAND};
 use std::ffi::CStr;
 
@@ -60,6 +60,26 @@ pub fn hand(hand: &Bound<'_, PyAny>) -> PyResult<Hand> {
         None => written(hand)?.parse(),
     }
     .map_err(refusal)
+}
+
+/// The text of a reply, which may be a chat: then it is that of the assistant's last message. What has none is blank.
+pub fn reply_text<'py>(reply: &Bound<'py, PyAny>) -> Bound<'py, PyString> {
+    let py = reply.py();
+    let field = |of: &Bound<'py, PyAny>, name| of.get_item(name).ok();
+    let items = |of: &Bound<'py, PyAny>| of.extract::<Vec<Bound<'py, PyAny>>>().unwrap_or_default();
+    if let Ok(text) = reply.cast::<PyString>() {
+        return text.clone();
+    }
+    let is_assistant_s = |message: &Bound<'py, PyAny>| {
+        field(message, intern!(py, "role")).is_none_or(|role| role.eq(intern!(py, "assistant")).unwrap_or(false))
+    };
+    let messages = if reply.is_instance_of::<PyDict>() { vec![reply.clone()] } else { items(reply) };
+    let content = messages.into_iter().rfind(is_assistant_s).and_then(|last| field(&last, intern!(py, "content")));
+    if let Some(Ok(text)) = content.as_ref().map(|content| content.cast::<PyString>()) {
+        return text.clone();
+    }
+    let parts = content.iter().flat_map(items).filter_map(|part| field(&part, intern!(py, "text"))?.cast_into().ok());
+    PyString::new(py, &parts.map(|part: Bound<'py, PyString>| part.to_string_lossy().into_owned()).join(""))
 }
 
 pub fn hand_text(arguments: &Bound<'_, PyTuple>) -> PyResult<Py<PyAny>> {
