@@ -66,6 +66,10 @@ class Workspace:
             self.duck.execute(f"CREATE TABLE {name} AS FROM '{name}.parquet'")
         pairs = self.duck.execute("SELECT list(hand[1] * 100 + hand[2] * 10 + target) FROM pairs").fetchall()[0][0]
         self.duck.execute(f"CREATE MACRO reaches(h, t) AS list_contains({pairs}, h[1] * 100 + h[2] * 10 + t)")
+        # The grammar's lists have at most two items. DuckDB allows no subquery in the function of a list_filter.
+        counted = " + ".join(f"coalesce(l[{at}] BETWEEN low AND high, false)::BIGINT" for at in (1, 2))
+        is_known = "l IS NOT NULL AND low IS NOT NULL AND high IS NOT NULL"
+        self.duck.execute(f"CREATE MACRO tiles_between(l, low, high) AS CASE WHEN {is_known} THEN {counted} END")
 
     def run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run([self.reachmap, *arguments], cwd=self.folder, capture_output=True, text=True, timeout=60)

@@ -54,7 +54,8 @@ FORMS = {
         mod({int}, {divisor}); abs({int}); round({int}, {places}); length({text}); char_length({text})
         array_length({list}); ({list})[{int}]; list_min({list}); list_max({list}); list_sum({list})::BIGINT
         ({bool})::BIGINT; CAST({float} AS BIGINT); CAST({decimal} AS BIGINT); ({huge} % 10); ({hand})[-1]
-        CAST(({int})::VARCHAR AS BIGINT); CASE WHEN {int} = NULL THEN 1 // 0 ELSE {int} END""",
+        CAST(({int})::VARCHAR AS BIGINT); CASE WHEN {int} = NULL THEN 1 // 0 ELSE {int} END
+        tiles_between({list}, {int}, {int}); tiles_between({hand}, {int}, {int})""",
     "huge": "({huge} // 2); ({huge} % 4611686018427387904)",
     "float": """({float} + {float}); ({float} - {int}); ({float} * {divisor}); ({int} / 4); abs({float}); round({float})
         floor({float}); ceil({float}); ({int})::DOUBLE; coalesce({float}, {int}); (- {float})""",

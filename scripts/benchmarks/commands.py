@@ -15,7 +15,14 @@ QUESTIONS = [
     "supersets 1,2,3,4,6,9",
     "subsets 5,7,8,10,13,17",
     "diff 5,7,8,10,13,17 1,2,3,4,6,9",
+    "common 5,7,8,10,13,17 1,2,3,4,6,9",
+    "union 5,7,8,10,13,17 1,2,3,4,6,9",
+    "similar 5,7,8,10,13,17 --top 10",
+    "complements 5,7,8,10,13,17 --top 10",
+    "frontier",
+    "cover",
     "hands --reach 1944 --with 7",
+    "hands --quota 2:1-6",
     "sql 'SELECT * FROM targets ORDER BY hands LIMIT 5'",
     "sql 'SELECT sum(deals) FROM hands WHERE reaches(hand, 1944)'",
     "sql 'SELECT hand FROM pairs WHERE target = 9973'",
@@ -28,6 +35,7 @@ def _lines(bench: Bench, scale: int) -> dict[tuple[str, str], str]:
     rules = replace(ERNIE, pool="1-17" if scale == 1 else "1-24")
     dataset = bench.prepare(f"dataset-{scale}", f"reachmap enumerate {rules.flags}")
     shards = [bench.prepare(f"shard-{at}-{scale}", f"reachmap enumerate {rules.flags} --shard {at}/2") for at in (1, 2)]
+    other = bench.prepare(f"other-{scale}", f"reachmap enumerate {replace(rules, use='any', high=7999).flags}")
     study = f"study-{scale}.toml"
     keys = f'pool = "{rules.pool}"\nhand = {rules.hand}\ntargets = "{rules.low}-{rules.high}"\n'
     (bench.scratch / study).write_text(f'format = 1\ntitle = "A pool"\n\n[rules]\n{keys}')
@@ -43,6 +51,8 @@ def _lines(bench: Bench, scale: int) -> dict[tuple[str, str], str]:
         ("analyze", hands): f"analyze {study} --root {OUT}",
         ("report, on existing tables", hands): f"report {dataset}",
         **{(f"query {question}", hands): f"query {dataset} {question}" for question in QUESTIONS},
+        ("compare", hands): f"compare {dataset} {other}",
+        ("compare --by hand", hands): f"compare {dataset} {other} --by hand",
         ("solve --targets", "90 and 900 targets"): f"solve {countdown} --targets 100-{99 + 90 * scale}",
         ("solve --all", "10 and 100 solutions"): f"solve 2 3 5 7 8 9 --target 24 --all --limit {10 * scale}",
         ("solve --file", rows): f"solve --file {puzzles} --format csv",
@@ -60,7 +70,7 @@ def every_command(bench: Bench) -> None:
     start_table("Every command, small and large", "command", "inputs", "small", "peak", "large", "peak", "growth")
     small_lines, large_lines = _lines(bench, 1), _lines(bench, 10)
     for (label, inputs), line in small_lines.items():
-        statuses = YES_OR_NO if label.startswith(("solve", "check")) else (0,)
+        statuses = YES_OR_NO if label.startswith(("solve", "check", "compare")) else (0,)
         small, large = bench.alternate(
             *(Command(f"reachmap {at}", statuses) for at in (line, large_lines[label, inputs]))
         )

@@ -64,7 +64,22 @@ def queries(bench: Bench) -> None:
         "a filter": "hands --reach 1314,1944 --miss 1293 --without 24",
     }
     dataset = ernie_dataset(bench)
-    _table(bench, "Queries on ernie", [Goal(job, f"query {dataset} {rest}", 0.25) for job, rest in questions.items()])
+    best, second = "11,14,15,17,20,24", "11,14,17,18,22,23"
+    goals = [
+        *(Goal(job, f"query {dataset} {rest}", 0.25) for job, rest in questions.items()),
+        Goal("common targets", f"query {dataset} common {best} {second}", 0.1),
+        Goal("a union", f"query {dataset} union {best} {second}", 0.1),
+        Goal("the most similar hands", f"query {dataset} similar {best} --top 10", 0.1),
+        Goal("the best partners", f"query {dataset} complements {best} --top 10", 0.1),
+        Goal("the frontier", f"query {dataset} frontier", 2),
+        Goal("a cover", f"query {dataset} cover", 2),
+    ]
+    _table(bench, "Queries on ernie", goals)
+    natural, rational = (
+        bench.prepare(f"countdown-{numbers}", f"reachmap enumerate countdown --numbers {numbers}")
+        for numbers in ("natural", "rational")
+    )
+    _table(bench, "Comparing", [Goal("Countdown with fractions", f"compare {natural} {rational}", 0.2, None, (1,))])
 
 
 def puzzle_sets(bench: Bench) -> None:

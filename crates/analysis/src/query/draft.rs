@@ -101,7 +101,7 @@ impl<'a> DraftSearch<'a> {
                 branches.push(branch as i64);
                 picks.push(pick);
                 scored.tiles.extend_from_slice(self.hand(taken));
-                scored.counts.push(taken.page.counts[taken.row]);
+                scored.scores.push(taken.page.scores[taken.row]);
             }
             is_complete = !self.turn(&mut path)?;
             if is_complete {
@@ -112,7 +112,7 @@ impl<'a> DraftSearch<'a> {
             Column::new("branch".into(), branches),
             Column::new("pick".into(), picks),
             hand_column("hand", scored.tiles.chunks(self.hand_size)),
-            Column::new("count".into(), scored.counts),
+            Column::new("count".into(), scored.scores),
         ];
         Ok(Draft { frame: DataFrame::new_infer_height(columns)?, is_complete })
     }
@@ -121,7 +121,7 @@ impl<'a> DraftSearch<'a> {
     fn turn(&mut self, path: &mut Vec<Pick>) -> Result<bool, QueryError> {
         while let Some(Pick { first, taken }) = path.pop() {
             self.adjust(&taken, 1);
-            let count = taken.page.counts[taken.row];
+            let count = taken.page.scores[taken.row];
             if let Some(tied) = self.next_fitting(PageRow { row: taken.row + 1, ..taken }, count)? {
                 self.adjust(&tied, -1);
                 path.push(Pick { first, taken: tied });
@@ -137,7 +137,7 @@ impl<'a> DraftSearch<'a> {
             return Ok(None);
         }
         loop {
-            match place.page.counts.get(place.row) {
+            match place.page.scores.get(place.row) {
                 Some(&count) if count < least_count => return Ok(None),
                 Some(_) if fits(self.hand(&place), &self.copies_left) => return Ok(Some(place)),
                 Some(_) => place.row += 1,
@@ -155,7 +155,7 @@ impl<'a> DraftSearch<'a> {
         self.pages.retain(|page| page.strong_count() > 0);
         let budget =
             self.budget.after((self.pages.len() as u64 + 1) * self.page_hands as u64 * row_bytes(self.dataset));
-        let after = after.map(|place| (-place.page.counts[place.row], self.hand(place)));
+        let after = after.map(|place| (-place.page.scores[place.row], self.hand(place)));
         let (copies_left, hands) = (&self.copies_left, self.page_hands);
         let passes = |row: HandRow| Some((-row.count, row.hand)) > after && fits(row.hand, copies_left);
         // How many more pages there will be is not known, so neither is the memory that would do.

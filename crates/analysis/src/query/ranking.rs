@@ -1,8 +1,12 @@
-//! Hands in order of count, ties in lexicographic order, sorted in bounded memory.
+//! Hands in order of a score, such as their count, ties in lexicographic order, sorted in bounded memory.
 //!
 //! A hand becomes a short key whose bytes sort as the hands should. Keys are sorted in runs. When only the best few
 //! are wanted the rest are dropped; otherwise full runs go to temporary files, which are merged as they are read.
 
+use super::error::QueryError;
+use crate::tables::{FRAME_ROWS, hand_column};
+use itertools::Itertools;
+use polars::prelude::*;
 use reachmap_enumerator::dataset::Dataset;
 use reachmap_enumerator::memory::{Budget, OverBudget};
 use reachmap_enumerator::rules::{Rules, Tile};
@@ -21,45 +25,85 @@ const SHORTEST_RUN_KEYS: usize = 1 << 12;
 /// A tight budget makes runs shorter, but no more than this many, since each is an open file.
 const MOST_RUNS: usize = 512;
 
-/// Hands with their counts, joined.
+/// A number in a frame, with the copies that building and printing the frame make.
+const BYTES_PER_CELL: usize = 48;
+
+/// The rows in a frame of so many numbers a row, if it and what is made of it have `budget`.
+pub(super) fn frame_rows(budget: Budget, cells: usize) -> usize {
+    (budget.bytes() as usize / (BYTES_PER_CELL * cells)).clamp(1, FRAME_ROWS)
+}
+
+/// What hands are ranked by.
+#[derive(Clone, Copy)]
+pub(super) struct Scoring {
+    /// The highest score that a hand can have. The lowest is 0.
+    pub(super) best: i64,
+    /// How many numbers of targets each hand carries with it: at most 2.
+    pub(super) values: usize,
+}
+
+impl Scoring {
+    pub(super) fn by_count(rules: &Rules) -> Self {
+        Self { best: rules.targets().width() as i64, values: 0 }
+    }
+}
+
+/// Hands with their scores and values, joined.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Scored {
     pub(super) tiles: Vec<Tile>,
-    pub(super) counts: Vec<i64>,
+    pub(super) scores: Vec<i64>,
+    values: [Vec<i64>; 2],
 }
 
-/// A key is the number of targets missed and then each tile, all big-endian in as few bytes as the rules allow.
+impl Scored {
+    /// One of the values that the hands carry.
+    pub(super) fn column(&self, value: usize, name: &str) -> Column {
+        Column::new(name.into(), &self.values[value])
+    }
+}
+
+/// A key is how far the score is below the best, then each tile, then each value. All are big-endian, in as few bytes
+/// as the rules allow.
 #[derive(Clone, Copy)]
 struct KeyLayout {
-    targets: i64,
-    count_bytes: usize,
+    scoring: Scoring,
+    score_bytes: usize,
     tile_bytes: usize,
+    value_bytes: usize,
     hand_size: usize,
 }
 
 impl KeyLayout {
-    fn new(rules: &Rules) -> Self {
+    fn new(rules: &Rules, scoring: Scoring) -> Self {
         let bytes = |largest: i64| largest.max(1).ilog2() as usize / 8 + 1;
-        let targets = rules.targets().width() as i64;
-        let largest_tile = rules.pool().stacks().last().map_or(0, |stack| stack.tile);
-        Self { targets, count_bytes: bytes(targets), tile_bytes: bytes(largest_tile), hand_size: rules.hand_size() }
+        Self {
+            scoring,
+            score_bytes: bytes(scoring.best),
+            tile_bytes: bytes(rules.pool().stacks().last().map_or(0, |stack| stack.tile)),
+            value_bytes: bytes(rules.targets().width() as i64),
+            hand_size: rules.hand_size(),
+        }
     }
 
     fn key_bytes(self) -> usize {
-        self.count_bytes + self.hand_size * self.tile_bytes
+        self.score_bytes + self.hand_size * self.tile_bytes + self.scoring.values * self.value_bytes
     }
 
-    fn encode(self, hand: &[Tile], count: i64, keys: &mut Vec<u8>) {
+    fn encode(self, (hand, score, values): (&[Tile], i64, [i64; 2]), keys: &mut Vec<u8>) {
         let mut put = |value: i64, bytes: usize| keys.extend((0..bytes).rev().map(|byte| (value >> (8 * byte)) as u8));
-        put(self.targets - count, self.count_bytes);
+        put(self.scoring.best - score, self.score_bytes);
         hand.iter().for_each(|&tile| put(tile, self.tile_bytes));
+        values[..self.scoring.values].iter().for_each(|&value| put(value, self.value_bytes));
     }
 
     fn decode(self, key: &[u8], scored: &mut Scored) {
-        let value = |bytes: &[u8]| bytes.iter().fold(0, |value, &byte| value << 8 | i64::from(byte));
-        let (missed, tiles) = key.split_at(self.count_bytes);
-        scored.counts.push(self.targets - value(missed));
-        scored.tiles.extend(tiles.chunks_exact(self.tile_bytes).map(value));
+        let number = |bytes: &[u8]| bytes.iter().fold(0, |number, &byte| number << 8 | i64::from(byte));
+        let (shortfall, rest) = key.split_at(self.score_bytes);
+        let (tiles, values) = rest.split_at(self.hand_size * self.tile_bytes);
+        scored.scores.push(self.scoring.best - number(shortfall));
+        scored.tiles.extend(tiles.chunks_exact(self.tile_bytes).map(number));
+        scored.values.iter_mut().zip(values.chunks(self.value_bytes)).for_each(|(all, value)| all.push(number(value)));
     }
 }
 
@@ -70,7 +114,7 @@ pub(super) struct Ranking {
     layout: KeyLayout,
     top: usize,
     run_keys: usize,
-    /// At least `top` hands are known to have this count or more.
+    /// At least `top` hands are known to have this score or more.
     floor: AtomicI64,
     unsorted: Mutex<Vec<u8>>,
     runs: Mutex<Vec<Run>>,
@@ -78,9 +122,15 @@ pub(super) struct Ranking {
 
 impl Ranking {
     /// A ranking of a dataset's hands within `budget`, and the memory that each thread which offers hands will take.
-    pub(super) fn new(dataset: &Dataset, top: usize, budget: Budget) -> Result<(Self, u64), OverBudget> {
+    pub(super) fn new(
+        dataset: &Dataset,
+        scoring: Scoring,
+        top: usize,
+        budget: Budget,
+    ) -> Result<(Self, u64), OverBudget> {
+        let layout = KeyLayout::new(dataset.rules(), scoring);
         // While it is sorted, a key is in a growing list, has a pointer to it, and is copied.
-        let key_bytes = (3 * KeyLayout::new(dataset.rules()).key_bytes() + size_of::<&[u8]>()) as u64;
+        let key_bytes = (3 * layout.key_bytes() + size_of::<&[u8]>()) as u64;
         let hands = dataset.totals().hands as usize;
         let wanted = top.min(hands).saturating_mul(2).clamp(SHORTEST_RUN_KEYS, RUN_KEYS);
         let least = (hands / MOST_RUNS).clamp(SHORTEST_RUN_KEYS, wanted);
@@ -89,22 +139,23 @@ impl Ranking {
         budget.share(2).less(thread_bytes(least))?;
         let share = budget.share(1 + budget.share(2).threads(thread_bytes(least))).after(dataset.reading_bytes());
         let run_keys = ((share.bytes() / key_bytes) as usize).clamp(least, wanted);
-        Ok((Self::with_runs_of(run_keys, dataset.rules(), top), thread_bytes(run_keys)))
+        Ok((Self::with_runs_of(run_keys, layout, top), thread_bytes(run_keys)))
     }
 
-    fn with_runs_of(run_keys: usize, rules: &Rules, top: usize) -> Self {
+    fn with_runs_of(run_keys: usize, layout: KeyLayout, top: usize) -> Self {
         let (floor, unsorted, runs) = Default::default();
-        Self { layout: KeyLayout::new(rules), top, run_keys, floor, unsorted, runs }
+        Self { layout, top, run_keys, floor, unsorted, runs }
     }
 
-    /// A hand with a lower count than this is not worth offering.
+    /// A hand with a lower score than this is not worth offering.
     pub(super) fn floor(&self) -> i64 {
         self.floor.load(Relaxed)
     }
 
-    pub(super) fn offer<'a>(&self, hands: impl Iterator<Item = (&'a [Tile], i64)>) -> io::Result<()> {
+    /// Takes hands, each with its score and values.
+    pub(super) fn offer<'a>(&self, hands: impl Iterator<Item = (&'a [Tile], i64, [i64; 2])>) -> io::Result<()> {
         let mut keys = Vec::new();
-        hands.for_each(|(hand, count)| self.layout.encode(hand, count, &mut keys));
+        hands.for_each(|hand| self.layout.encode(hand, &mut keys));
         let full = {
             let mut unsorted = self.unsorted.lock().expect("no holder panics");
             unsorted.append(&mut keys);
@@ -131,7 +182,7 @@ impl Ranking {
         if keys.len() > self.top {
             let mut first_dropped = Scored::default();
             self.layout.decode(keys.select_nth_unstable(self.top).1, &mut first_dropped);
-            self.floor.fetch_max(first_dropped.counts[0], Relaxed);
+            self.floor.fetch_max(first_dropped.scores[0], Relaxed);
             keys.truncate(self.top);
         }
         keys.sort_unstable();
@@ -166,7 +217,7 @@ impl Ranked {
     /// The next `rows` hands, or fewer at the end.
     pub(super) fn take(&mut self, rows: usize) -> io::Result<Scored> {
         let mut scored = Scored::default();
-        while scored.counts.len() < rows.min(self.left)
+        while scored.scores.len() < rows.min(self.left)
             && let Some(mut head) = self.heads.peek_mut()
         {
             let Reverse((key, run)) = &mut *head;
@@ -175,8 +226,29 @@ impl Ranked {
                 PeekMut::pop(head);
             }
         }
-        self.left -= scored.counts.len();
+        self.left -= scored.scores.len();
         Ok(scored)
+    }
+
+    /// The hands a frame at a time: `hand`, then the `columns` made from their scores and values. There is always a first
+    /// frame.
+    pub(super) fn frames<F: FnMut(&Scored) -> Vec<Column>>(
+        mut self,
+        budget: Budget,
+        mut columns: F,
+    ) -> impl Iterator<Item = Result<DataFrame, QueryError>> + use<F> {
+        let hand_size = self.layout.hand_size;
+        let (rows, mut is_done) = (frame_rows(budget, hand_size + 2 + self.layout.scoring.values), false);
+        let mut next_frame = move || {
+            let scored = self.take(rows)?;
+            let all = [hand_column("hand", scored.tiles.chunks(hand_size))].into_iter().chain(columns(&scored));
+            Ok(DataFrame::new(scored.scores.len(), all.collect_vec())?)
+        };
+        std::iter::from_fn(move || {
+            let frame: Result<DataFrame, QueryError> = (!is_done).then(&mut next_frame)?;
+            is_done = !frame.as_ref().is_ok_and(|frame| frame.height() == rows);
+            Some(frame)
+        })
     }
 }
 
@@ -187,7 +259,6 @@ fn read_key(run: &mut Run, key: &mut [u8]) -> io::Result<bool> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use itertools::Itertools;
     use rand::{RngExt, SeedableRng};
 
     #[test]
@@ -199,14 +270,14 @@ mod tests {
         let hands = (0..2000).map(|_| ([draw(70000), draw(300)], draw(8) * 32)).collect_vec();
         let expected = hands.iter().sorted_by_key(|&&(hand, count)| (-count, hand)).collect_vec();
         for (run_keys, top) in [16, 100, 5000].into_iter().cartesian_product([0, 1, 8, 9, 700, usize::MAX]) {
-            let ranking = Ranking::with_runs_of(run_keys, &rules, top);
+            let ranking = Ranking::with_runs_of(run_keys, KeyLayout::new(&rules, Scoring::by_count(&rules)), top);
             for batch in hands.chunks(7) {
                 let worthy = batch.iter().filter(|(_, count)| *count >= ranking.floor());
-                ranking.offer(worthy.map(|(hand, count)| (&hand[..], *count))).unwrap();
+                ranking.offer(worthy.map(|(hand, count)| (&hand[..], *count, [0; 2]))).unwrap();
             }
             let scored = ranking.finish().unwrap().take(usize::MAX).unwrap();
             let best = &expected[..top.min(hands.len())];
-            assert_eq!(scored.counts, best.iter().map(|row| row.1).collect_vec());
+            assert_eq!(scored.scores, best.iter().map(|row| row.1).collect_vec());
             assert_eq!(scored.tiles, best.iter().flat_map(|row| row.0).collect_vec());
         }
     }

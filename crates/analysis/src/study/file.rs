@@ -1,6 +1,7 @@
 //! The keys of a study file. `docs/studies.md` is their reference.
 
 use super::source::FigureSource;
+use crate::query::CompareBy;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use reachmap_enumerator::dataset::Keep;
@@ -123,6 +124,14 @@ pub enum Step {
     Subsets(String),
     /// For each `hand` and `other`, the targets that only the first reaches.
     Diff(String),
+    /// For each `hand`, the other hands by how alike their targets are.
+    Similar(String),
+    /// For each `hand`, the other hands by how many targets the two reach together.
+    Complements(String),
+    /// The targets that every row's `hand` reaches.
+    Common(String),
+    /// The targets that any row's `hand` reaches.
+    Union(String),
     /// For each `hand` and `target`, the simplest expression.
     Solve(String),
     /// For each `hand` and `target`, the distinct solutions.
@@ -136,12 +145,24 @@ pub enum Step {
         /// The most branches to follow.
         limit: Option<usize>,
     },
+    /// The hands whose targets are no strict subset of another's.
+    Frontier {},
+    /// Few hands that together reach all that any hand reaches.
+    Cover {},
+    /// What another rule set gains and loses.
+    Compare {
+        /// The other rule set.
+        with: String,
+        /// What a row stands for.
+        #[serde(default)]
+        by: CompareBy,
+    },
     /// An answer key for one hand: each target's expression, under the first set of the ladder that reaches it.
     Key {
         /// The targets, if not the set's.
         targets: Option<TargetRange>,
     },
-    /// How many pairs of hand and target lie at each distance from a reached value.
+    /// How many pairs of hand and target, and of deal and target, lie at each distance from a reached value.
     Distances {
         /// The targets, if not the set's.
         targets: Option<TargetRange>,

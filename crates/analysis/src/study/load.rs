@@ -1,7 +1,7 @@
 //! Finding a study, parsing it, and checking that its parts fit together.
 
 use super::error::unknown;
-use super::file::{FORMAT, RuleSet, StudyFile};
+use super::file::{FORMAT, RuleSet, Step, StudyFile};
 use super::{Study, StudyError};
 use crate::riddles::Riddle;
 use include_dir::{Dir, include_dir};
@@ -80,6 +80,11 @@ impl Study {
         for (name, table) in &self.tables {
             if RESERVED.contains(&name.to_lowercase().as_str()) {
                 return Err(self.invalid(format!("the name `{name}` is taken; call the table something else")));
+            }
+            if let Step::Compare { with, .. } = &table.step
+                && self.set(with)?.on_request
+            {
+                return Err(self.invalid(format!("table {name} compares with `{with}`, which does not always run")));
             }
             let mut read = table.set.iter().chain(&table.sets).peekable();
             if read.peek().is_some() && read.all(|name| self.set(name).is_ok_and(|set| set.on_request)) {

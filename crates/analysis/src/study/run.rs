@@ -69,12 +69,13 @@ impl Study {
             let setting = Setting {
                 set: None,
                 dataset: None,
+                datasets: &datasets,
                 ladder: &self.rungs(),
                 earlier: &tables,
                 folder: self.folder.as_deref(),
                 memory: options.memory,
             };
-            let frame = self.compute(table, setting, &datasets, &left_out).map_err(self.failure("table", name))?;
+            let frame = self.compute(table, setting, &left_out).map_err(self.failure("table", name))?;
             tables.insert(name.clone(), frame);
         }
         self.check_table_names(&tables.keys().collect_vec())?;
@@ -98,8 +99,10 @@ impl Study {
 
     /// A ladder's later sets need no dataset for an answer key: solving just the missed targets is far cheaper.
     fn needs_dataset(&self, set: &RuleSet) -> bool {
-        let reads =
-            |table: &Table| table.step.reads_dataset() && table.set.iter().chain(&table.sets).contains(&set.name);
+        let reads = |table: &Table| {
+            let runs_under = table.set.iter().chain(&table.sets).contains(&set.name);
+            (runs_under && table.step.reads_dataset()) || table.step.names_set(&set.name)
+        };
         set.name == self.sets[0].name || !self.ladder.contains(&set.name) || self.tables.values().any(reads)
     }
 
@@ -112,13 +115,8 @@ impl Study {
         Ok(dataset)
     }
 
-    fn compute(
-        &self,
-        table: &Table,
-        setting: Setting,
-        datasets: &IndexMap<&str, Dataset>,
-        left_out: &[&str],
-    ) -> Result<DataFrame, StepError> {
+    fn compute(&self, table: &Table, setting: Setting, left_out: &[&str]) -> Result<DataFrame, StepError> {
+        let datasets = setting.datasets;
         let under = |name: &str| -> Result<_, StepError> {
             table.step.run(&Setting { set: self.set(name).ok(), dataset: datasets.get(name), ladder: &[], ..setting })
         };
@@ -137,11 +135,15 @@ impl Study {
         Ok(stacked)
     }
 
-    /// The rules that a table carries: its set's, or each of its sets' by name.
+    /// The rules that a table carries: its set's, or by name those of each set that it reads.
     fn rules_of(&self, table: Option<&Table>, rules: &IndexMap<String, String>) -> String {
-        let names = table.map_or(Vec::new(), |table| match table.set.iter().chain(&table.sets).collect_vec() {
-            named if named.is_empty() && !table.step.reads_dataset() => self.ladder.iter().collect(),
-            named => named,
+        let names = table.map_or(Vec::new(), |table| {
+            let own = match table.set.iter().chain(&table.sets).collect_vec() {
+                named if !named.is_empty() => named,
+                _ if !table.step.reads_dataset() => self.ladder.iter().collect(),
+                _ => rules.keys().take(1).collect(),
+            };
+            own.into_iter().chain(rules.keys().filter(|set| table.step.names_set(set))).unique().collect()
         });
         match names[..] {
             [] => rules[0].clone(),

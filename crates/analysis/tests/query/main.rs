@@ -1,5 +1,7 @@
 //! Queries and tables, against plain loops over sets of targets.
 
+mod compare;
+mod many_hands;
 mod sets;
 mod sql;
 mod tables;
@@ -26,6 +28,7 @@ impl Game {
         let dir = tempfile::tempdir().unwrap();
         Job { keep, ..Job::new(rules.clone()) }.run(dir.path(), &|_| ()).unwrap();
         let hands = rules.pool().as_written().combinations(rules.hand_size()).unique();
+        let hands = hands.filter(|hand| rules.quotas().iter().all(|quota| quota.admits(hand)));
         let reach = |hand: Vec<i64>| {
             let bitmap = oracle::reach(&Hand::new(hand.clone()).unwrap(), rules.targets(), rules.arithmetic());
             (hand, rules.targets().reached(&bitmap).collect())
@@ -60,6 +63,10 @@ fn random_games(seed: u64, games: usize) -> impl Iterator<Item = (Game, ChaCha8R
             Rules::new(pool.parse().unwrap(), random.random_range(2..4), vec![], targets.parse().unwrap(), arithmetic);
         (Game::new(&rules.unwrap(), Keep::Bitmaps), random)
     })
+}
+
+fn backwards(tiles: &[i64]) -> Hand {
+    Hand::new(tiles.iter().rev().copied().collect()).unwrap()
 }
 
 fn cells(frame: &DataFrame, name: &str) -> Vec<Option<i64>> {

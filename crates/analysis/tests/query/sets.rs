@@ -2,11 +2,7 @@ use super::*;
 use rand::seq::IteratorRandom;
 use reachmap_analysis::query::{HandFilter, Selection, diff, draft, rank};
 use reachmap_enumerator::memory::Budget;
-use reachmap_enumerator::rules::{Hand, TargetRange};
-
-fn backwards(tiles: &[i64]) -> Hand {
-    Hand::new(tiles.iter().rev().copied().collect()).unwrap()
-}
+use reachmap_enumerator::rules::TargetRange;
 
 #[test]
 fn a_rank_is_one_plus_the_number_of_better_hands() {
@@ -59,14 +55,17 @@ fn a_filter_keeps_the_hands_that_meet_every_condition() {
             let tiles = random.random_range(0..3);
             let with = rules.pool().as_written().sample(&mut random, tiles);
             let without = rules.pool().as_written().sample(&mut random, 1);
+            let (most, below) = (random.random_range(0..4), random.random_range(1..12));
             let copies = |tiles: &[i64], tile| tiles.iter().filter(|&other| other == tile).count();
             let expected = game.ranked(|hand, targets| {
                 reach.iter().all(|target| targets.contains(target))
                     && !miss.iter().any(|target| targets.contains(target))
                     && with.iter().all(|tile| copies(hand, tile) >= copies(&with, tile))
                     && !without.iter().any(|tile| hand.contains(tile))
+                    && hand.iter().filter(|&&tile| tile <= below).count() <= most
             });
-            let filter = HandFilter { reach: lone(&reach), miss: lone(&miss), with, without };
+            let quotas = vec![format!("0-{most}:1-{below}").parse().unwrap()];
+            let filter = HandFilter { reach: lone(&reach), miss: lone(&miss), with, without, quotas };
             assert_eq!(scored(&Selection::filter(&game.dataset, &filter).unwrap().collect().unwrap()), expected);
             hands_found += expected.len();
         }

@@ -72,13 +72,38 @@ fn distances_equal_a_search_for_the_nearest_value() {
             "[rules]\npool = '1x3,2,5,9'\nhand = 3\ntargets = '-30..60'\nnumbers = 'integer'\n\
              [tables.t]\ndistances = {{ targets = '10-40', answers = '{low}..{high}', within = 4 }}"
         ));
-        let mut pairs = [0; 6];
-        for ((_, values), target) in hands(&rules).iter().cartesian_product(10..=40) {
+        let (mut pairs, mut deals) = ([0; 6], [0; 6]);
+        for ((hand, values), target) in hands(&rules).iter().cartesian_product(10..=40) {
             let distances =
                 values.iter().filter(|value| (low..=high).contains(*value)).map(|value| value.abs_diff(target));
-            pairs[distances.fold(5, u64::min) as usize] += 1;
+            let distance = distances.fold(5, u64::min) as usize;
+            pairs[distance] += 1;
+            deals[distance] += rules.pool().as_written().combinations(3).filter(|dealt| dealt == hand).count();
         }
-        assert_eq!(rows(&results), (0..6).map(|at| json!([at, at == 5, pairs[at]])).collect_vec());
+        assert_eq!(rows(&results), (0..6).map(|at| json!([at, at == 5, pairs[at], deals[at]])).collect_vec());
+    }
+}
+
+#[test]
+fn steps_about_many_hands_give_the_rows_of_their_questions() {
+    // The hands reach: 1 2: 1 2 3. 1 4: 3 4 5. 2 4: 2 6. With any tiles, each also reaches its own.
+    let study = "ladder = ['all', 'any-tiles']\n[rules]\npool = '1,2,4'\nhand = 2\ntargets = '1-6'\n\
+                 [sets.all]\n[sets.any-tiles]\nuse = 'any'\n[tables.t]\n";
+    for (step, expected) in [
+        ("common = 'SELECT * FROM hands WHERE tiles_between(hand, 0, 1) = 1'", json!([[3]])),
+        ("union = 'SELECT hand FROM hands WHERE hand[1] = 1'", json!([[1], [2], [3], [4], [5]])),
+        ("similar = 'SELECT [4, 2] AS hand, 1 AS top'", json!([[[4, 2], 1, [1, 2], 3, 1, 0.25]])),
+        ("complements = 'SELECT [2, 4] AS hand'", json!([[[2, 4], [1, 4], 3, 5], [[2, 4], [1, 2], 3, 4]])),
+        ("frontier = {}\nset = 'any-tiles'", json!([[[1, 4], 4], [[1, 2], 3], [[2, 4], 3]])),
+        ("cover = {}\nset = 'any-tiles'", json!([[1, [1, 4], 4, 2, true], [2, [2, 4], 2, 2, true]])),
+        ("compare = { with = 'any-tiles' }", json!([[3, 6, 2, 0]])),
+        ("compare = { with = 'any-tiles', by = 'pair' }", json!([[[1, 4], 1, 1, 0], [[2, 4], 4, 1, 0]])),
+        (
+            "sql = 'SELECT * FROM Any_Tiles_pairs EXCEPT SELECT * FROM all_pairs ORDER BY 1'",
+            json!([[[1, 4], 1], [[2, 4], 4]]),
+        ),
+    ] {
+        assert_eq!(Value::from(rows(&run(&format!("{study}{step}")).1)), expected, "{step}");
     }
 }
 

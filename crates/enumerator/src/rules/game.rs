@@ -98,6 +98,11 @@ impl Rules {
         self.pool.deals(tiles)
     }
 
+    /// Whether [`Rules::admit`] would take these tiles. It is quick enough to ask of every hand of a dataset.
+    pub fn has(&self, tiles: &[Tile]) -> bool {
+        tiles.len() == self.hand_size && self.deals(tiles) > 0 && self.quotas.iter().all(|quota| quota.admits(tiles))
+    }
+
     /// The hand as a dataset stores it, or the reason why these rules do not have it.
     pub fn admit(&self, hand: &Hand) -> Result<Hand, RulesError> {
         let refuse = |why: String| Err(RulesError::new("hand", format!("{hand} {why}")));

@@ -6,6 +6,7 @@ mod answer;
 mod audit;
 pub mod caller;
 mod check;
+mod compare;
 mod digits;
 mod enumerate;
 mod grid;
@@ -35,6 +36,7 @@ pub(crate) enum Command {
     Analyze(analyze::AnalyzeArgs),
     Enumerate(enumerate::EnumerateArgs),
     Query(query::QueryArgs),
+    Compare(compare::CompareArgs),
     Solve(solve::SolveArgs),
     Check(check::CheckArgs),
     Puzzles(puzzles::PuzzlesArgs),
@@ -60,6 +62,7 @@ pub(crate) fn run(command: Command) -> anyhow::Result<Answer> {
         Command::Analyze(args) => analyze::run(args),
         Command::Enumerate(args) => enumerate::run(args),
         Command::Query(args) => query::run(args),
+        Command::Compare(args) => compare::run(args),
         Command::Solve(args) => solve::run(args),
         Command::Check(args) => check::run(args),
         Command::Puzzles(args) => puzzles::run(args),

@@ -6,11 +6,11 @@ use super::print::{self, Origin, OutputFlags};
 use super::resources::ResourceFlags;
 use crate::output::Printer;
 use polars::prelude::DataFrame;
-use reachmap_analysis::query::{self, Difference, FileAccess, HandFilter, QueryError, Selection, Sql};
+use reachmap_analysis::query::{self, FileAccess, HandFilter, QueryError, Selection, Sql, TargetSet};
 use reachmap_analysis::tables::parquet::ENCODER_BYTES;
 use reachmap_enumerator::dataset::Dataset;
 use reachmap_enumerator::memory::Budget;
-use reachmap_enumerator::rules::{Hand, Pool, TargetRange};
+use reachmap_enumerator::rules::{Hand, Pool, Quota, TargetRange};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -69,10 +69,29 @@ enum Question {
         #[arg(required = true, value_name = "OTHER")]
         others: Vec<Hand>,
     },
+    /// Targets that every one of the hands reaches
+    #[command(after_help = "Example:\n  reachmap query data/runs/ernie common 1,2,3,4,6,9 11,14,15,17,20,24")]
+    Common(SomeHands),
+    /// Targets that any of the hands reaches
+    #[command(after_help = "Example:\n  reachmap query data/runs/ernie union 1,2,3,4,6,9 11,14,15,17,20,24")]
+    Union(SomeHands),
+    /// The other hands, by the targets that they share with HAND over those that either reaches
+    #[command(after_help = "Example:\n  reachmap query data/runs/ernie similar 1,2,3,4,6,9 --top 5")]
+    Similar(HandAndTop),
+    /// The other hands, by how many targets they and HAND reach together
+    #[command(after_help = "Example:\n  reachmap query data/runs/ernie complements 11,14,15,17,20,24 --top 5")]
+    Complements(HandAndTop),
+    /// Hands whose targets are no strict subset of another hand's
+    #[command(after_help = "Example:\n  reachmap query data/runs/ernie frontier --output frontier.parquet")]
+    Frontier(Top),
+    /// Few hands that together reach all that any hand reaches, and whether fewer might do
+    #[command(after_help = "Example:\n  reachmap query data/runs/ernie cover")]
+    Cover,
     /// Hands that meet every condition given, best first
     #[command(after_help = "Examples:
   reachmap query data/runs/countdown hands --reach 947,952 --without 75,100
-  reachmap query data/runs/countdown hands --reach 100-499 --miss 500 --with 10,10")]
+  reachmap query data/runs/countdown hands --reach 100-499 --miss 500 --with 10,10
+  reachmap query data/runs/countdown hands --quota 2:25-100 --top 10")]
     Hands {
         /// It reaches all of these targets or ranges
         #[arg(long, value_name = "T,..", value_delimiter = ',', allow_hyphen_values = true)]
@@ -86,6 +105,9 @@ enum Question {
         /// It holds none of these tiles or ranges of tiles
         #[arg(long, value_name = "TILES")]
         without: Vec<Pool>,
+        /// It holds so many tiles from a range, such as 2:25-100 or 0-1:11-100
+        #[arg(long = "quota", value_name = "COUNT:TILES", value_delimiter = ',')]
+        quotas: Vec<Quota>,
         #[command(flatten)]
         top: Top,
     },
@@ -96,7 +118,8 @@ enum Question {
   pairs        hand, target: a row for each target that each hand reaches
   histogram    count, hands, deals
   best, worst  hand, count: 100 rows each
-The function reaches(hand, target) says whether a hand reaches a target.
+The function reaches(hand, target) says whether a hand reaches a target, and
+tiles_between(hand, 25, 100) counts its tiles from 25 to 100.
 
 Examples:
   reachmap query data/runs/countdown sql \"SELECT * FROM targets ORDER BY hands LIMIT 5\"
@@ -122,6 +145,13 @@ struct HandAndTop {
     hand: Hand,
     #[command(flatten)]
     top: Top,
+}
+
+#[derive(clap::Args)]
+struct SomeHands {
+    /// Each is tiles between commas, in any order
+    #[arg(required = true, value_name = "HAND")]
+    hands: Vec<Hand>,
 }
 
 impl Top {
@@ -154,12 +184,34 @@ pub fn run(QueryArgs { dir, question, resources, output }: QueryArgs) -> anyhow:
             top.print(Selection::subsets(dataset, &hand)?, budget, open()?)?
         }
         Question::Diff { hand, others } => {
-            print_frames(Difference::new(dataset, &hand, &others, budget)?.frames(), open()?)?
+            print_frames(TargetSet::diff(dataset, &hand, &others, budget)?.frames(), open()?)?
         }
-        Question::Hands { reach, miss, with, without, top } => {
+        Question::Common(SomeHands { hands }) => {
+            print_frames(TargetSet::common(dataset, &hands, budget)?.frames(), open()?)?
+        }
+        Question::Union(SomeHands { hands }) => {
+            print_frames(TargetSet::union(dataset, &hands, budget)?.frames(), open()?)?
+        }
+        Question::Similar(HandAndTop { hand, top }) => {
+            top.print(Selection::similar(dataset, &hand)?, budget, open()?)?
+        }
+        Question::Complements(HandAndTop { hand, top }) => {
+            top.print(Selection::complements(dataset, &hand)?, budget, open()?)?
+        }
+        Question::Frontier(top) => top.print(Selection::frontier(dataset), budget, open()?)?,
+        Question::Cover => {
+            let printer = open()?;
+            let cover = query::cover(dataset, budget)?;
+            let proof = if cover.is_proven_least() { "proven least" } else { "not proven least" };
+            let (size, lower_bound) = (cover.frame.height(), cover.lower_bound);
+            print_frames([Ok(cover.frame)], printer)?;
+            print::note(format_args!("cover of {size}, lower bound {lower_bound}: {proof}"));
+        }
+        Question::Hands { reach, miss, with, without, quotas, top } => {
             let with = with.iter().flat_map(|tiles| tiles.iter().copied()).collect();
             let without = without.iter().flat_map(Pool::as_written).collect();
-            top.print(Selection::filter(dataset, &HandFilter { reach, miss, with, without })?, budget, open()?)?;
+            let filter = HandFilter { reach, miss, with, without, quotas };
+            top.print(Selection::filter(dataset, &filter)?, budget, open()?)?;
         }
         Question::Draft { limit } => {
             let printer = open()?;

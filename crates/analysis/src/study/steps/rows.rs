@@ -15,6 +15,11 @@ const RULE_COLUMNS: [&str; 5] = ["use", "numbers", "ops", "order", "max-value"];
 pub struct InputRow(Map<String, Value>);
 
 impl InputRow {
+    fn new(input: &DataFrame, at: usize) -> PolarsResult<Self> {
+        let cell = |column: &Column| Ok((column.name().to_string(), cell_value(column.get(at)?)));
+        input.columns().iter().map(cell).collect::<PolarsResult<_>>().map(Self)
+    }
+
     pub fn text(&self, column: &str) -> Result<String, StepError> {
         Ok(value_text(self.0.get(column).ok_or_else(|| unknown("column", column, self.0.keys()))?))
     }
@@ -29,6 +34,14 @@ impl InputRow {
         Ok(text.parse().map_err(|_| format!("`{text}` in the column `{column}` should be a whole number"))?)
     }
 
+    /// How many of the best hands the row asks for: all, unless it has a column `top`.
+    pub fn top(&self) -> Result<usize, StepError> {
+        if !self.0.contains_key("top") {
+            return Ok(usize::MAX);
+        }
+        Ok(self.integer("top")?.try_into().map_err(|_| "the column `top` should be 0 or more")?)
+    }
+
     /// The rules of `spec`, with any that the row changes.
     pub fn arithmetic(&self, spec: &RuleSpec) -> Result<Arithmetic, StepError> {
         let changes =
@@ -37,6 +50,13 @@ impl InputRow {
             .or(spec)
             .arithmetic(Numbers::default()))
     }
+}
+
+/// The `hand` of every row.
+pub fn hands(input: &DataFrame, budget: Budget) -> Result<Vec<Hand>, StepError> {
+    input.column("hand").map_err(|_| unknown("column", "hand", input.get_column_names()))?;
+    budget.less((2 * (input.estimated_size() + input.height() * size_of::<Hand>())) as u64)?;
+    (0..input.height()).map(|at| InputRow::new(input, at)?.hand("hand")).collect()
 }
 
 /// The rows that `answer` gives for each input row, after that row's own columns.
@@ -48,8 +68,7 @@ pub fn for_each(
 ) -> Result<DataFrame, StepError> {
     let (mut output, mut budget) = (DataFrame::empty(), budget.after(input.estimated_size() as u64));
     for at in 0..input.height() {
-        let cell = |column: &Column| PolarsResult::Ok((column.name().to_string(), cell_value(column.get(at)?)));
-        let mut frame = answer(&InputRow(input.columns().iter().map(cell).collect::<PolarsResult<_>>()?), budget)?;
+        let mut frame = answer(&InputRow::new(input, at)?, budget)?;
         for (place, column) in input.columns().iter().enumerate() {
             let name = column.name();
             let name = if frame.column(name).is_ok() { format!("given_{name}").into() } else { name.clone() };

@@ -10,6 +10,7 @@ use reachmap_enumerator::rules::{TargetRange, Tile};
 use sha2::{Digest, Sha256};
 
 /// For each distance up to `within`, and for all beyond it, the pairs whose nearest answer is that far off.
+/// `deals` counts each pair once for each deal of its hand, and is null past 2^63.
 pub fn distances(
     dataset: &Dataset,
     targets: Option<TargetRange>,
@@ -27,20 +28,33 @@ pub fn distances(
         }
     }
     let beyond = i64::from(within) + 1;
-    let mut pairs = add_up(dataset, budget, beyond as usize + 1, |_, bitmap, pairs| {
+    let sums = add_up(dataset, budget, 2 * (beyond as usize + 1), |hand, bitmap, sums| {
+        let deals = deals_of(dataset, hand);
+        let mut add = |distance: i64, pairs: u128| {
+            sums[2 * distance as usize] += pairs;
+            sums[2 * distance as usize + 1] += pairs * deals;
+        };
+        let mut missed = 0;
         // Only the targets between two answers are visited. A mark far outside each end closes the first and last gap.
         let reached = all.reached(bitmap).filter(|value| answers.iter().contains(value));
         let mut below = answers.low() - beyond;
         for above in reached.chain([answers.high() + beyond]) {
             for target in (below + 1).max(targets.low())..above.min(targets.high() + 1) {
-                pairs[(target - below).min(above - target).min(beyond) as usize] += 1;
+                add((target - below).min(above - target).min(beyond), 1);
+                missed += 1;
             }
             below = above;
         }
+        add(0, targets.width() as u128 - missed);
     })?;
-    pairs[0] = (dataset.totals().hands * targets.width() as u64) as i64 - pairs.iter().sum::<i64>();
+    let (pairs, deals): (Vec<_>, Vec<_>) = sums.into_iter().tuples::<(_, _)>().unzip();
     let or_more = (0..=beyond).map(|distance| distance == beyond).collect_vec();
-    Ok(df!("distance" => (0..=beyond).collect_vec(), "or_more" => or_more, "pairs" => pairs)?)
+    Ok(df!("distance" => (0..=beyond).collect_vec(), "or_more" => or_more, "pairs" => pairs, "deals" => deals)?)
+}
+
+/// A total past 2^63 is never given, so nothing is lost by stopping at 2^64.
+fn deals_of(dataset: &Dataset, hand: &[Tile]) -> u128 {
+    dataset.rules().deals(hand).min(u64::MAX.into())
 }
 
 /// For each tile as the target: the ways to deal a hand and then that tile, and those of them that can be solved.
@@ -53,15 +67,15 @@ pub fn dealt_targets(dataset: &Dataset, budget: Budget) -> Result<DataFrame, Ste
         );
     }
     let sums = add_up(dataset, budget, 2 * stacks.len(), |hand, bitmap, sums| {
-        let deals = rules.deals(hand);
+        let deals = deals_of(dataset, hand);
         for (stack, sums) in stacks.iter().zip(sums.chunks_exact_mut(2)) {
             let left = stack.copies as usize - hand.iter().filter(|&&tile| tile == stack.tile).count();
-            // A total past 2^63 is refused, so nothing is lost by clamping.
-            let games = deals.min(u64::MAX.into()) * left as u128;
+            let games = deals * left as u128;
             sums[0] = sums[0].saturating_add(games);
             sums[1] = sums[1].saturating_add(if targets.is_reached(bitmap, stack.tile) { games } else { 0 });
         }
     })?;
+    let sums = Option::<Vec<_>>::from_iter(sums).ok_or("a total is past 2^63; use a pool with fewer copies")?;
     let (games, solved): (Vec<i64>, Vec<i64>) = sums.into_iter().tuples::<(_, _)>().unzip();
     Ok(df!("target" => stacks.iter().map(|stack| stack.tile).collect_vec(), "games" => games, "solved" => solved)?)
 }
@@ -88,13 +102,13 @@ pub fn digest(dataset: &Dataset, budget: Budget) -> Result<DataFrame, StepError>
     Ok(df!("hands" => [totals.hands as i64], "pairs" => [totals.pairs as i64], "sha256" => [sha256])?)
 }
 
-/// The `length` sums that `add` builds from every hand and its bitmap.
+/// The `length` sums that `add` builds from every hand and its bitmap. One past 2^63 is `None`.
 fn add_up(
     dataset: &Dataset,
     budget: Budget,
     length: usize,
     add: impl Fn(&[Tile], &[u8], &mut [u128]) + Sync,
-) -> Result<Vec<i64>, StepError> {
+) -> Result<Vec<Option<i64>>, StepError> {
     // A thread may hold the sums of a few runs of parts, until they are merged.
     let thread_bytes = dataset.reading_bytes() + (4 * length * size_of::<u128>()) as u64;
     budget.less(thread_bytes)?;
@@ -109,6 +123,5 @@ fn add_up(
             |first, rest| first.iter().zip(rest).map(|(a, b)| a.saturating_add(b)).collect(),
         )
     })?;
-    let too_large = |_| "a total is past 2^63; use a pool with fewer copies".into();
-    sums.into_iter().map(|sum| i64::try_from(sum).map_err(too_large)).collect()
+    Ok(sums.into_iter().map(|sum| sum.try_into().ok()).collect())
 }

@@ -94,6 +94,7 @@ pub static FUNCTIONS: &[Function] = &[
     function("list_min array_lower", &[List], Integer, |given| given.map1(|list: Items| Ok(list.known().min()))),
     function("list_max array_upper", &[List], Integer, |given| given.map1(|list: Items| Ok(list.known().max()))),
     function("list_sum array_sum", &[List], Integer, |given| given.map1(sum)),
+    function("tiles_between", &[List, Integer, Integer], Integer, tiles_between),
     function("array_to_string", &[List, Text], Text, |given| given.map2(join)),
 ];
 
@@ -223,6 +224,14 @@ fn contains(given: &Arguments) -> Result<Series> {
         (list, None) => (list.iter().len() == 0).then_some(false),
     };
     given.compute(None, |row| Ok(has(row)))
+}
+
+/// Both ends are included, and nulls in the list are skipped.
+fn tiles_between(given: &Arguments) -> Result<Series> {
+    let (list, low, high) =
+        (Items::reader(&given.values[0]), i64::reader(&given.values[1]), i64::reader(&given.values[2]));
+    let count = |row| list(row).known().filter(|tile| (low(row)..=high(row)).contains(tile)).count() as i64;
+    given.compute(given.validity(), |row| Ok(count(row)))
 }
 
 /// Skips nulls, but a list of nothing else gives null.

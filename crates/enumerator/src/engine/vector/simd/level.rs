@@ -61,6 +61,20 @@ impl VectorLevel {
         Self::compiled().into_iter().filter(|(_, level)| level.is_none()).map(|(name, _)| name).collect()
     }
 
+    /// Runs plain code with this level's instructions. They reach `work` only if it is inlined, with all that it calls.
+    #[inline]
+    pub fn vectorize<T>(self, work: impl FnOnce() -> T) -> T {
+        struct Plain<Work>(Work);
+        impl<T, Work: FnOnce() -> T> VectorTask for Plain<Work> {
+            type Output = T;
+
+            fn run<S: Simd>(self, simd: S) -> T {
+                simd.vectorize(self.0)
+            }
+        }
+        self.run(Plain(work))
+    }
+
     /// Runs the copy of `task` that was compiled for this level.
     pub(crate) fn run<Task: VectorTask>(self, task: Task) -> Task::Output {
         match self.level {

@@ -1,0 +1,149 @@
+//! The hands whose targets are no strict subset of another hand's.
+//!
+//! Only a larger set can hold a hand's targets and more. So the largest sets that are still undecided are held in
+//! memory as a *band*, and one reading of the dataset tries every undecided hand against them:
+//!
+//! - a hand whose targets are a strict subset of a set in the band is dropped;
+//! - any other whose set is in the band is on the frontier, since it has been tried against all larger sets;
+//! - the largest sets of the rest form the next band.
+//!
+//! The first band is small, because in most games a few of the best hands rule out most of the others.
+
+use super::error::Result;
+use super::set_index::{BLOCK_SETS, ReachedSet, SetIndex};
+use itertools::Itertools;
+use rayon::prelude::*;
+use reachmap_enumerator::dataset::{Dataset, Keep};
+use reachmap_enumerator::enumerate::HandRow;
+use reachmap_enumerator::memory::Budget;
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+/// The sets in the first band, and how many times larger each later band is.
+const FIRST_BAND_SETS: u64 = 4096;
+const BAND_GROWTH: u64 = 8;
+
+/// Past this many sets a larger band saves nothing, since trying a hand against it costs far more than reading it.
+const MOST_BAND_SETS: u64 = 1 << 18;
+
+/// A budget that could need more readings of the dataset than this is refused.
+const MOST_READINGS: u64 = 256;
+
+/// The most words of each bitmap that are indexed: 16,384 targets, which tell sets apart as well as more would.
+const INDEXED_WORDS: usize = 256;
+
+/// The hands that are tried against a band together.
+const HANDS_AT_ONCE: usize = 2 * BLOCK_SETS;
+
+/// Gives `take` the rows of the frontier, some at a time and in no order, from the threads of the current pool.
+/// `budget` is for what the threads share.
+pub(super) fn for_each(
+    dataset: &Dataset,
+    budget: Budget,
+    take: impl Fn(&[HandRow]) -> Result<()> + Sync,
+) -> Result<()> {
+    dataset.require(Keep::Bitmaps)?;
+    let (hands, bitmap_bytes) = (dataset.totals().hands, dataset.rules().targets().bitmap_bytes());
+    let block_bytes = SetIndex::bytes(1, bitmap_bytes.div_ceil(8).min(INDEXED_WORDS));
+    // A set is in this band and its index, or in the next band.
+    let set_bytes = 2 * (bitmap_bytes as u64 + ReachedSet::OVERHEAD_BYTES) + block_bytes / BLOCK_SETS as u64;
+    let least_sets = hands.div_ceil(MOST_READINGS).min(MOST_BAND_SETS);
+    let spare = budget.less(hands + block_bytes + least_sets * set_bytes)?;
+    let most_sets = (least_sets + spare.bytes() / set_bytes).min(MOST_BAND_SETS);
+    search(dataset, FIRST_BAND_SETS.min(most_sets), most_sets, take)
+}
+
+fn search(
+    dataset: &Dataset,
+    mut band_sets: u64,
+    most_sets: u64,
+    take: impl Fn(&[HandRow]) -> Result<()> + Sync,
+) -> Result<()> {
+    let mut undecided = (0..dataset.parts()).map(|part| vec![true; dataset.hands_in(part) as usize]).collect_vec();
+    let mut band = SetIndex::default();
+    loop {
+        let next = NextBand { sets: Mutex::default(), most_sets: band_sets as usize };
+        let parts = undecided.par_iter_mut().enumerate().filter(|(_, undecided)| undecided.contains(&true));
+        parts.try_for_each(|(part, undecided)| -> Result<()> {
+            let mut undecided = undecided.iter_mut();
+            for batch in dataset.read(part, Keep::Bitmaps)? {
+                let batch = batch?;
+                for rows in &batch.rows().zip(&mut undecided).filter(|row| *row.1).chunks(HANDS_AT_ONCE) {
+                    take(&decide(rows.collect(), &band, &next))?;
+                }
+            }
+            Ok(())
+        })?;
+        let sets = next.sets.into_inner().expect("no holder panics");
+        if sets.is_empty() {
+            return Ok(());
+        }
+        drop(band);
+        band = SetIndex::new(sets.into_iter().collect(), INDEXED_WORDS);
+        band_sets = (band_sets * BAND_GROWTH).min(most_sets);
+    }
+}
+
+/// Clears the flag of each row that the band decides, offers the others to the next band, and gives those that are on
+/// the frontier.
+fn decide<'a>(rows: Vec<(HandRow<'a>, &mut bool)>, band: &SetIndex, next: &NextBand) -> Vec<HandRow<'a>> {
+    let supersets = band.supersets(rows.iter().map(|(row, _)| (row.bitmap, row.count + 1)));
+    let (mut on_frontier, mut later) = (Vec::new(), Vec::new());
+    for ((row, is_undecided), superset) in rows.into_iter().zip(supersets) {
+        // The band has every undecided set that sorts before its last.
+        let is_in_band = band.sets.last().is_some_and(|last| last.cmp_row(row).is_ge());
+        *is_undecided = superset.is_none() && !is_in_band;
+        if superset.is_none() {
+            if is_in_band { &mut on_frontier } else { &mut later }.push(row);
+        }
+    }
+    next.offer(later);
+    on_frontier
+}
+
+/// The largest distinct sets of those offered.
+struct NextBand {
+    sets: Mutex<BTreeSet<ReachedSet>>,
+    most_sets: usize,
+}
+
+impl NextBand {
+    fn offer(&self, rows: Vec<HandRow>) {
+        let mut sets = self.sets.lock().expect("no holder panics");
+        for row in rows {
+            let is_wanted = sets.len() < self.most_sets || sets.last().is_some_and(|last| last.cmp_row(row).is_gt());
+            if is_wanted && sets.insert(ReachedSet::of(row)) && sets.len() > self.most_sets {
+                sets.pop_last();
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use reachmap_enumerator::dataset::Job;
+    use reachmap_enumerator::rules::Rules;
+
+    #[test]
+    fn the_size_of_bands_changes_no_frontier() {
+        let rules = Rules::new("1-9x2".parse().unwrap(), 3, vec![], "1-14".parse().unwrap(), Default::default());
+        let dir = tempfile::tempdir().unwrap();
+        Job::new(rules.unwrap()).run(dir.path(), &|_| ()).unwrap();
+        let dataset = Dataset::open(dir.path()).unwrap();
+        let frontier = |first_sets, most_sets| {
+            let hands = Mutex::new(Vec::new());
+            let take = |rows: &[HandRow]| {
+                hands.lock().unwrap().extend(rows.iter().map(|row| row.hand.to_vec()));
+                Ok(())
+            };
+            search(&dataset, first_sets, most_sets, take).unwrap();
+            hands.into_inner().unwrap().into_iter().sorted().collect_vec()
+        };
+        let expected = frontier(1000, 1000);
+        assert!((10..150).contains(&expected.len()), "some hands should be dropped, and several kept");
+        for (first_sets, most_sets) in [(1, 1), (2, 3), (1, 100)] {
+            assert_eq!(frontier(first_sets, most_sets), expected);
+        }
+    }
+}
