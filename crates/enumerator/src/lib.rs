@@ -18,7 +18,7 @@
 //! ```
 //!
 //! Start at [`rules`]. Then [`enumerate`] gives bitmaps in memory, [`dataset`] keeps them on disk, [`solve`] finds
-//! expressions and [`check`] grades them.
+//! expressions, [`measure`] says how hard they are to find, and [`check`] grades them.
 
 mod arithmetic;
 pub mod check;
@@ -26,6 +26,7 @@ pub mod dataset;
 mod engine;
 pub mod enumerate;
 pub mod files;
+pub mod measure;
 pub mod memory;
 pub mod oracle;
 pub mod rules;

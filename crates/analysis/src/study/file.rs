@@ -5,6 +5,7 @@ use crate::query::CompareBy;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use reachmap_enumerator::dataset::Keep;
+use reachmap_enumerator::measure::MeasureSet;
 use reachmap_enumerator::rules::{Clause, Numbers, Pool, RuleSpec, TargetRange};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -54,6 +55,8 @@ pub struct RuleSet {
     pub spec: RuleSpec,
     /// What its dataset stores, if the study says.
     pub keep: Option<Keep>,
+    /// What its dataset stores for each pair, if the study says.
+    pub measure: Option<MeasureSet>,
     /// Whether `analyze` runs it only when it is named.
     pub on_request: bool,
 }
@@ -72,9 +75,9 @@ impl TryFrom<toml::Table> for RuleSet {
     type Error = String;
 
     fn try_from(mut keys: toml::Table) -> Result<Self, String> {
-        let keep = take(&mut keys, "keep")?;
+        let (keep, measure) = (take(&mut keys, "keep")?, take(&mut keys, "measure")?);
         let on_request = take(&mut keys, "on-request")?.unwrap_or_default();
-        Ok(Self { name: String::new(), spec: read(keys.into())?, keep, on_request })
+        Ok(Self { name: String::new(), spec: read(keys.into())?, keep, measure, on_request })
     }
 }
 

@@ -152,6 +152,7 @@ fn assemble(name: &str, file: StudyFile) -> Result<Study, String> {
         name,
         spec: set.spec.or(&shared.spec),
         keep: set.keep.or(shared.keep),
+        measure: set.measure.or(shared.measure),
         on_request: set.on_request,
     };
     let sets = named.into_iter().map(fill).collect_vec();

@@ -109,7 +109,8 @@ impl Study {
     fn enumerate(&self, set: &RuleSet, options: RunOptions, files: &mut UnsavedFiles) -> Result<Dataset, StepError> {
         let RunOptions { root, force, memory, progress } = options;
         let dir = self.dataset_dir(root, set);
-        let job = Job { keep: set.keep.unwrap_or_default(), force, memory, ..Job::new(set.spec.rules()?) };
+        let (keep, measure) = (set.keep.unwrap_or_default(), set.measure.unwrap_or_default());
+        let job = Job { keep, measure, force, memory, ..Job::new(set.spec.rules()?) };
         let dataset = files.enumerate(job, &dir, progress)?;
         files.add(tables::prepare(&dataset, &dir, force, memory.into())?);
         Ok(dataset)

@@ -2,7 +2,9 @@
 
 use polars::prelude::*;
 use polars_arrow::array::Int64Array;
+use polars_arrow::bitmap::Bitmap;
 use polars_arrow::offset::Offsets;
+use reachmap_enumerator::measure::{Measure, Measures};
 use reachmap_enumerator::memory::{Budget, OverBudget};
 use reachmap_enumerator::rules::{TargetRange, Tile};
 
@@ -18,6 +20,27 @@ pub fn hand_column<'a>(name: &str, hands: impl IntoIterator<Item = &'a [Tile]>) 
     let list_type = LargeListArray::default_datatype(ArrowDataType::Int64);
     let lists = LargeListArray::new(list_type, offsets.into(), Int64Array::from_vec(tiles).boxed(), None);
     ListChunked::with_chunk(name.into(), lists).into_column()
+}
+
+/// The column of one measure, from the integers that stand for it.
+pub(crate) fn measure_column(measure: Measure, values: Vec<i64>, validity: Option<Bitmap>) -> Series {
+    let name = measure.column().into();
+    match measure.scale() {
+        None => Int64Chunked::from_vec_validity(name, values, validity).into_series(),
+        Some(scale) => Float64Chunked::from_vec_validity(
+            name,
+            values.into_iter().map(|value| value as f64 / scale).collect(),
+            validity,
+        )
+        .into_series(),
+    }
+}
+
+/// The same from the measures of some puzzles. It is null where the measure is not known.
+pub(crate) fn measures_column(measure: Measure, puzzles: impl Iterator<Item = Option<Measures>>) -> Column {
+    let cells = puzzles.map(|measures| measures?.get(measure));
+    let (values, known): (Vec<_>, Vec<_>) = cells.map(|cell| (cell.unwrap_or(0), cell.is_some())).unzip();
+    measure_column(measure, values, known.contains(&false).then(|| known.into())).into_column()
 }
 
 /// A dataset's column is a list of Int64 if it is `hand`, and otherwise Int64.

@@ -14,6 +14,7 @@ mod totals;
 pub use blocks::Blocks;
 pub use columns::{hand_column, hold};
 pub(crate) use columns::{join_frames, join_frames_within, reached_from};
+pub(crate) use columns::{measure_column, measures_column};
 pub(crate) use folder::prepare_study;
 pub use folder::{FOLDER, TableFault, check, is_reserved, prepare, remove, write};
 pub use frames::TableError;
@@ -25,6 +26,7 @@ pub(crate) use totals::scored;
 
 use polars::prelude::*;
 use reachmap_enumerator::dataset::{Dataset, Keep};
+use reachmap_enumerator::measure::MeasureSet;
 use reachmap_enumerator::memory::Budget;
 
 /// A table of a dataset.
@@ -87,6 +89,8 @@ impl Table {
 }
 
 /// The schema of the long table of hands and the targets that they reach, which is never saved.
-pub(crate) fn pairs_schema() -> Schema {
-    columns::schema(&["hand", "target"])
+pub(crate) fn pairs_schema(measures: MeasureSet) -> Schema {
+    let mut schema = columns::schema(&["hand", "target"]);
+    schema.extend(measures.iter().map(|measure| measure_column(measure, Vec::new(), None).field().into_owned()));
+    schema
 }

@@ -3,6 +3,7 @@
 use super::{FORMAT_VERSION, Keep, MAX_STORED_TARGETS};
 use crate::enumerate::EnumerateError;
 use crate::files::FileError;
+use crate::measure::Measure;
 use crate::memory::OverBudget;
 use crate::rules::RulesError;
 use arrow_schema::ArrowError;
@@ -63,6 +64,10 @@ pub enum DatasetError {
     MissingShards { missing: usize, files: usize, first: String },
     #[error("{dir} keeps only its {kept}, so it has no {needed}")]
     NotKept { dir: PathBuf, kept: Keep, needed: Keep },
+    #[error("{dir} has no measure {measure}")]
+    NotMeasured { dir: PathBuf, measure: Measure },
+    #[error("measures are stored beside the bitmaps, and a dataset that keeps only its {0} has none")]
+    MeasuresWithoutBitmaps(Keep),
     #[error("{dir} holds another dataset ({theirs}) than the first folder ({ours})")]
     Unrelated { dir: PathBuf, theirs: String, ours: String },
     #[error("a bitmap of {targets} targets is wider than pyarrow can open, which is {MAX_STORED_TARGETS}")]

@@ -52,7 +52,7 @@ pub struct Estimate {
 impl Job {
     /// Computes a small sample and scales it to the shard. Writes nothing.
     pub fn estimate(&self) -> Result<Estimate, DatasetError> {
-        let layout = Layout::new(&self.rules, self.keep)?;
+        let layout = Layout::new(&self.rules, self.keep, self.measure)?;
         layout.check_width()?;
         let files = layout.files_of(self.shard);
         let hands = layout.hands_in(layout.parts_for(&files));
@@ -93,7 +93,8 @@ impl Job {
     /// Refuses `files` if they will not fit. A sample is computed only if they might not fit uncompressed.
     pub(super) fn check_disk(&self, layout: &Layout, files: &[usize], dir: &Path) -> Result<(), DatasetError> {
         let Some(free) = free_bytes(dir) else { return Ok(()) };
-        let plain_row = self.rules.targets().bitmap_bytes() + (self.rules.hand_size() + 2) * size_of::<i64>();
+        let pairs = self.rules.targets().width() * self.measure.iter().count();
+        let plain_row = self.rules.targets().bitmap_bytes() + (self.rules.hand_size() + 2 + pairs) * size_of::<i64>();
         if disk_bytes(layout, files, plain_row as f64) <= free {
             return Ok(());
         }
@@ -104,8 +105,10 @@ impl Job {
             return Ok(());
         }
         let mut fitting = Vec::new();
-        for keep in [Keep::Counts, Keep::Summary].into_iter().filter(|&keep| keep < self.keep) {
-            let layout = Layout::new(&self.rules, keep)?;
+        for keep in
+            [Keep::Counts, Keep::Summary].into_iter().filter(|&keep| keep < self.keep && self.measure.is_empty())
+        {
+            let layout = Layout::new(&self.rules, keep, self.measure)?;
             let row = RowCost::measure(&layout.header, sample.clone())?.unwrap_or(row);
             let bytes = disk_bytes(&layout, &layout.files_of(self.shard), row.bytes);
             if bytes <= free {

@@ -8,6 +8,7 @@ use super::manifest::Manifest;
 use super::sink::{Progress, Writer};
 use super::takeover::Takeover;
 use super::{DatasetError, Keep, Outcome, Shard, Written, swap};
+use crate::measure::MeasureSet;
 use crate::memory::Memory;
 use crate::rules::Rules;
 use std::path::Path;
@@ -20,6 +21,8 @@ pub struct Job {
     pub rules: Rules,
     /// What to store.
     pub keep: Keep,
+    /// What to store for each pair, beside the bitmaps.
+    pub measure: MeasureSet,
     /// The share of the parts to make.
     pub shard: Shard,
     /// The bound on peak memory.
@@ -31,7 +34,14 @@ pub struct Job {
 impl Job {
     /// The whole run, keeping bitmaps, within the default memory budget.
     pub fn new(rules: Rules) -> Self {
-        Self { rules, keep: Keep::default(), shard: Shard::default(), memory: Memory::default(), force: false }
+        Self {
+            rules,
+            keep: Keep::default(),
+            measure: MeasureSet::NONE,
+            shard: Shard::default(),
+            memory: Memory::default(),
+            force: false,
+        }
     }
 
     /// Computes the files that `dir` lacks or holds damaged, and keeps the rest. Whatever stops it, the folder's old
@@ -89,9 +99,10 @@ impl Job {
         swap::finish_interrupted(dir)?;
         let mut lost = Duration::ZERO;
         for place in [dir.into(), swap::waiting(dir)] {
-            let other = identify(&place)?.filter(|found| !found.holds(&self.rules, self.keep));
+            let other = identify(&place)?.filter(|found| !found.is_within(&self.rules, self.keep, self.measure));
             if let Some(other) = other.filter(|_| !arrow_files(&place).is_empty()) {
-                let job = Self { keep: other.keep, memory: self.memory, ..Self::new(other.rules) };
+                let job =
+                    Self { keep: other.keep, measure: other.measure, memory: self.memory, ..Self::new(other.rules) };
                 lost = lost
                     .saturating_add(job.estimate().ok().and_then(|estimate| estimate.time).unwrap_or(Duration::MAX));
             }
@@ -101,7 +112,7 @@ impl Job {
 
     /// The job's files. A dataset that `dir` has begun in an older format version goes on in that version.
     pub(super) fn layout_in(&self, dir: &Path) -> Result<Layout, DatasetError> {
-        let mut layout = Layout::new(&self.rules, self.keep)?;
+        let mut layout = Layout::new(&self.rules, self.keep, self.measure)?;
         if let Some(begun) = identify(dir)?.filter(|found| found.has_rows_of(&layout.header)) {
             layout.header = begun;
         }

@@ -3,6 +3,7 @@
 use super::manifest::{Header, hex};
 use super::{DatasetError, FORMAT_VERSION, Keep, MAX_STORED_TARGETS, Shard};
 use crate::enumerate::Plan;
+use crate::measure::MeasureSet;
 use crate::rules::Rules;
 use std::ops::Range;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -24,8 +25,11 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(rules: &Rules, keep: Keep) -> Result<Self, DatasetError> {
-        let plan = Plan::new(rules)?;
+    pub fn new(rules: &Rules, keep: Keep, measure: MeasureSet) -> Result<Self, DatasetError> {
+        if keep != Keep::Bitmaps && !measure.is_empty() {
+            return Err(DatasetError::MeasuresWithoutBitmaps(keep));
+        }
+        let plan = Plan::measuring(rules, measure)?;
         let enough = match keep {
             Keep::Bitmaps => 0,
             _ => (plan.hands() / SUMMARY_FILES).clamp(SUMMARY_HANDS.0, SUMMARY_HANDS.1),
@@ -44,6 +48,7 @@ impl Layout {
             format_version: FORMAT_VERSION,
             rules: rules.clone(),
             keep,
+            measure,
             parts: if keep == Keep::Summary { 0 } else { plan.parts() },
             summaries: if keep == Keep::Bitmaps { 0 } else { groups.len() },
             cut: hex(cut.digest()),

@@ -1,6 +1,7 @@
 //! `manifest.json`: what a dataset is, and the checksum of each of its files.
 
 use super::{Damage, DatasetError, FORMAT_VERSION, Keep};
+use crate::measure::MeasureSet;
 use crate::rules::Rules;
 use serde::{Deserialize, Serialize};
 use std::{fmt, fs, iter::Sum, ops::Add, path::Path};
@@ -50,6 +51,8 @@ pub(super) struct Header {
     pub format_version: u64,
     pub rules: Rules,
     pub keep: Keep,
+    #[serde(default, skip_serializing_if = "MeasureSet::is_empty")]
+    pub measure: MeasureSet,
     pub parts: usize,
     pub summaries: usize,
     /// A digest of where the parts were cut, so that parts of two ways of cutting are never mixed.
@@ -66,9 +69,9 @@ impl Header {
         to_json(self)
     }
 
-    /// Whether the dataset has these rules and stores this much, in whatever files.
-    pub fn holds(&self, rules: &Rules, keep: Keep) -> bool {
-        self.rules == *rules && self.keep == keep
+    /// Whether a dataset of these rules, which stores this much, has all that this one has, in whatever files.
+    pub fn is_within(&self, rules: &Rules, keep: Keep, measure: MeasureSet) -> bool {
+        self.rules == *rules && self.keep == keep && measure.includes(self.measure)
     }
 
     /// Whether each file of the two has the same rows, in whatever format version.
@@ -96,7 +99,8 @@ impl Header {
 
 impl fmt::Display for Header {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}; keep {}", self.rules, self.keep)
+        write!(f, "{}; keep {}", self.rules, self.keep)?;
+        if self.measure.is_empty() { Ok(()) } else { write!(f, "; measure {}", self.measure) }
     }
 }
 

@@ -6,6 +6,7 @@ use super::summary_file::{self, ROW_TARGETS, SUMMARY_COLUMNS, TALLY_COLUMNS};
 use super::{Damage, DatasetError, DatasetLock, Keep, Summary, TargetTally, Totals, part, sealed, swap};
 use crate::enumerate::{Batch, Plan};
 use crate::files::Obstacle;
+use crate::measure::MeasureSet;
 use crate::rules::{Hand, Rules, RulesError, TargetRange};
 use crate::task::stop_if_asked;
 use arrow_array::RecordBatch;
@@ -85,6 +86,11 @@ impl Dataset {
         self.manifest.header.keep
     }
 
+    /// What it stores for each pair.
+    pub fn measures(&self) -> MeasureSet {
+        self.manifest.header.measure
+    }
+
     /// What all its hands add up to.
     pub fn totals(&self) -> Totals {
         self.manifest.totals
@@ -132,7 +138,25 @@ impl Dataset {
         wanted: Keep,
     ) -> Result<impl Iterator<Item = Result<Batch, DatasetError>> + Send + use<>, DatasetError> {
         self.require(wanted.max(Keep::Counts))?;
-        self.decode(part, 0, part::projection(wanted), part::decode)
+        self.decode(part, 0, part::projection(wanted, MeasureSet::NONE, MeasureSet::NONE), part::decode)
+    }
+
+    /// The same, with bitmaps and these measures.
+    pub fn read_measured(
+        &self,
+        part: usize,
+        measures: MeasureSet,
+    ) -> Result<impl Iterator<Item = Result<Batch, DatasetError>> + Send + use<>, DatasetError> {
+        self.require(Keep::Bitmaps)?;
+        if let Some(measure) = measures.iter().find(|&measure| !self.measures().contains(measure)) {
+            return Err(DatasetError::NotMeasured { dir: self.dir.clone(), measure });
+        }
+        self.decode(part, 0, part::projection(Keep::Bitmaps, self.measures(), measures), part::decode)
+    }
+
+    /// How today's program cuts its hands into parts. It is only a hint: the manifest says what the dataset is.
+    pub fn plan(&self) -> Option<Plan> {
+        Plan::measuring(self.rules(), self.measures()).ok()
     }
 
     /// Folds every batch, with parts in parallel. `merge` gets its arguments in the order of the parts.
@@ -152,8 +176,7 @@ impl Dataset {
     pub fn find(&self, hand: &Hand, wanted: Keep) -> Result<Batch, DatasetError> {
         self.require(wanted.max(Keep::Counts))?;
         let hand = self.rules().admit(hand)?;
-        // The plan is only a hint: the manifest, not this program's way of cutting parts, says what the dataset is.
-        let hint = Plan::new(self.rules()).ok().map(|plan| plan.part_of(&hand)).filter(|&part| part < self.parts());
+        let hint = self.plan().map(|plan| plan.part_of(&hand)).filter(|&part| part < self.parts());
         for part in hint.into_iter().chain(0..self.parts()) {
             for batch in self.read(part, wanted)? {
                 let batch = batch?;

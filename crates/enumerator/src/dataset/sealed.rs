@@ -27,7 +27,7 @@ const SEAL_PREFIX: &str = "xxh3:";
 /// two to four times slower, which would be a large share of a run.
 const BITMAPS_ZSTD_LEVEL: i32 = -15;
 
-/// Tiles and counts are small numbers, which shrink only by entropy coding.
+/// Tiles, counts and measures are small numbers, which shrink only by entropy coding.
 const COUNTS_ZSTD_LEVEL: i32 = 1;
 
 /// What all of a dataset's files of one kind start from.
@@ -47,7 +47,11 @@ impl Template {
         Self {
             schema: Arc::new(Schema::new(fields).with_metadata(metadata)),
             header_json: header.to_json(),
-            zstd_level: if header.keep == Keep::Bitmaps { BITMAPS_ZSTD_LEVEL } else { COUNTS_ZSTD_LEVEL },
+            zstd_level: if header.keep == Keep::Bitmaps && header.measure.is_empty() {
+                BITMAPS_ZSTD_LEVEL
+            } else {
+                COUNTS_ZSTD_LEVEL
+            },
         }
     }
 

@@ -61,8 +61,10 @@ impl Takeover {
                 None if force && other_waiting.is_some() => (Self::DeleteOthers, None),
                 None => (Self::Resume, None),
             },
-            // The same rows, cut into other files or in another format version.
-            Some(found) if found.holds(&header.rules, header.keep) => (Self::Replace, other_waiting.map(another)),
+            // The same rows, cut into other files, in another format version, or with fewer measures.
+            Some(found) if found.is_within(&header.rules, header.keep, header.measure) => {
+                (Self::Replace, other_waiting.map(another))
+            }
             Some(found) => (Self::Replace, Some(another(found))),
             // The old dataset has been deleted, perhaps to make room.
             None if waiting.as_ref() == Some(header) => (Self::Replace, None),

@@ -3,14 +3,16 @@
 use super::folder::{Listing, identify};
 use super::manifest::{Header, Manifest, SUMMARIES_FOLDER};
 use super::{Damage, Dataset, DatasetError, Keep, sealed};
-use crate::enumerate::HandRow;
+use crate::enumerate::{Batch, HandRow};
+use crate::measure::{Measure, MeasureSet, Measurer, Measures};
 use crate::memory::{Budget, OverBudget};
 use crate::operators::Operator;
 use crate::oracle;
-use crate::rules::{Hand, Numbers, Rules};
-use itertools::Itertools;
+use crate::rules::{Arithmetic, Hand, Numbers, Rules};
+use crate::solve::Solver;
+use itertools::{Either, Itertools};
 use rand::SeedableRng;
-use rand::seq::{IndexedRandom, index};
+use rand::seq::{IndexedRandom, IteratorRandom, index};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
@@ -19,7 +21,10 @@ use std::path::{Path, PathBuf};
 const CHECKSUM_BYTES: u64 = 2_000_000;
 
 /// What is held for each sampled hand, beside its bitmap.
-const BYTES_PER_HAND: u64 = 400;
+const BYTES_PER_HAND: u64 = 700;
+
+/// The targets of a sampled hand whose measures are recomputed.
+const PAIRS_PER_HAND: usize = 3;
 
 /// What [`verify`] found.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -103,6 +108,8 @@ struct StoredHand {
     count: i64,
     /// Empty if it was not kept.
     bitmap: Vec<u8>,
+    /// A few of its targets, with their measures.
+    pairs: Vec<(i64, Measures)>,
 }
 
 /// Draws hands from a dataset, and recomputes them a few at a time.
@@ -139,10 +146,15 @@ impl<'a> SampleCheck<'a> {
         for part in 0..dataset.parts() {
             let end = start + dataset.hands_in(part) as usize;
             if drawn.peek().is_some_and(|&row| row < end) {
-                for batch in dataset.read(part, dataset.keep())? {
+                let batches = match dataset.keep() {
+                    Keep::Bitmaps => Either::Left(dataset.read_measured(part, header.measure)?),
+                    keep => Either::Right(dataset.read(part, keep)?),
+                };
+                for batch in batches {
                     let batch = batch?;
                     for row in drawn.peeking_take_while(|&row| row < start + batch.len()) {
-                        self.add(&header.name(part), batch.row(row - start))?;
+                        let pairs = draw_pairs(header, &batch, row - start, random);
+                        self.add(&header.name(part), batch.row(row - start), pairs)?;
                     }
                     start += batch.len();
                 }
@@ -156,13 +168,13 @@ impl<'a> SampleCheck<'a> {
         let summary = self.budget.install(self.dataset.reading_bytes(), |_| self.dataset.summary())?;
         let stored = summary.best().iter().chain(summary.worst()).unique_by(|scored| &scored.hand).collect_vec();
         stored.sample(random, self.sample).try_for_each(|scored| {
-            self.add(SUMMARIES_FOLDER, HandRow { hand: &scored.hand, count: scored.count, bitmap: &[] })
+            self.add(SUMMARIES_FOLDER, HandRow { hand: &scored.hand, count: scored.count, bitmap: &[] }, Vec::new())
         })
     }
 
-    fn add(&mut self, file: &str, row: HandRow) -> Result<(), DatasetError> {
+    fn add(&mut self, file: &str, row: HandRow, pairs: Vec<(i64, Measures)>) -> Result<(), DatasetError> {
         let (file, hand) = (self.dataset.dir().join(file), Hand::new(row.hand.to_vec())?);
-        self.waiting.push(StoredHand { file, hand, count: row.count, bitmap: row.bitmap.to_vec() });
+        self.waiting.push(StoredHand { file, hand, count: row.count, bitmap: row.bitmap.to_vec(), pairs });
         if self.waiting.len() >= self.most_waiting { self.recompute() } else { Ok(()) }
     }
 
@@ -179,7 +191,7 @@ impl<'a> SampleCheck<'a> {
 
 /// How a stored hand differs from the plain solver's, if it does.
 fn disagreement(rules: &Rules, stored: &StoredHand, budget: Budget) -> Result<Option<Damage>, OverBudget> {
-    let StoredHand { file, hand, count, bitmap } = stored;
+    let StoredHand { file, hand, count, bitmap, pairs } = stored;
     let right =
         oracle::reach_within(hand, rules.targets(), rules.arithmetic(), budget.bytes()).ok_or(budget.exceeded())?;
     let problem = match rules.targets().count(&right) as i64 {
@@ -189,9 +201,52 @@ fn disagreement(rules: &Rules, stored: &StoredHand, budget: Budget) -> Result<Op
         _ if !bitmap.is_empty() && *bitmap != right => {
             format!("gives {hand} other targets than the plain solver finds")
         }
-        _ => return Ok(None),
+        _ => {
+            let wrong =
+                pairs.iter().map(|pair| Ok(wrong_measure(rules.arithmetic(), hand, pair, budget)?.zip(Some(pair.0))));
+            let Some((measure, target)) = wrong.flatten_ok().next().transpose()? else { return Ok(None) };
+            format!("gives {target} from {hand} another {} than is found for that puzzle alone", measure.column())
+        }
     };
     Ok(Some(Damage::new(file, problem)))
+}
+
+/// A few of a row's targets with their measures, if the dataset has any.
+fn draw_pairs(header: &Header, batch: &Batch, row: usize, random: &mut ChaCha8Rng) -> Vec<(i64, Measures)> {
+    if header.measure.is_empty() {
+        return Vec::new();
+    }
+    let pairs = header.rules.targets().reached(batch.row(row).bitmap).zip(batch.pairs_before(row)..);
+    let with_measures = |(target, at): (i64, usize)| {
+        let mut measures = Measures::default();
+        header
+            .measure
+            .iter()
+            .for_each(|measure| measures.set(measure, batch.measures[measure as usize].get(at).copied()));
+        (target, measures)
+    };
+    pairs.sample(random, PAIRS_PER_HAND).into_iter().map(with_measures).collect()
+}
+
+/// A stored measure that differs from that of the puzzle alone. The solver, and not the recurrence, gives the counts.
+fn wrong_measure(
+    arithmetic: &Arithmetic,
+    hand: &Hand,
+    &(target, stored): &(i64, Measures),
+    budget: Budget,
+) -> Result<Option<Measure>, OverBudget> {
+    let mut right = match Measurer::new(*arithmetic, MeasureSet::ALL.without_counts(), budget).measure(hand, target) {
+        Ok(measures) => measures,
+        Err(_) => return Err(budget.exceeded()),
+    };
+    if stored.get(Measure::Solutions).or(stored.get(Measure::MinimalSolutions)).is_some() {
+        let counts = Solver::new(*arithmetic, budget).count_solutions(hand, target).map_err(|_| budget.exceeded())?;
+        right.set(Measure::Solutions, counts.map(|counts| counts.all as i64));
+        right.set(Measure::MinimalSolutions, counts.map(|counts| counts.minimal as i64));
+    }
+    Ok(Measure::ALL
+        .into_iter()
+        .find(|&measure| stored.get(measure).zip(right.get(measure)).is_some_and(|(a, b)| a != b)))
 }
 
 #[cfg(test)]
@@ -202,7 +257,13 @@ mod tests {
     fn a_wrong_count_or_a_wrong_bit_disagrees_with_the_plain_solver() {
         let rules = Rules::new("2,3".parse().unwrap(), 2, vec![], "1-8".parse().unwrap(), Default::default()).unwrap();
         let problem = |count, bitmap: &[u8]| {
-            let stored = StoredHand { file: "part".into(), hand: "2 3".parse().unwrap(), count, bitmap: bitmap.into() };
+            let stored = StoredHand {
+                file: "part".into(),
+                hand: "2 3".parse().unwrap(),
+                count,
+                bitmap: bitmap.into(),
+                pairs: Vec::new(),
+            };
             disagreement(&rules, &stored, Budget::default()).unwrap().map(|damage| damage.problem)
         };
         let one_five_six = 0b0011_0001;
@@ -210,5 +271,17 @@ mod tests {
         assert_eq!(problem(3, &[]), None);
         assert!(problem(4, &[]).unwrap().contains("finds 3"));
         assert!(problem(3, &[one_five_six << 1]).unwrap().contains("other targets"));
+    }
+
+    #[test]
+    fn each_wrong_measure_is_found() {
+        let (arithmetic, hand, budget) = (Arithmetic::default(), "1 2 3 4".parse().unwrap(), Budget::default());
+        let right = Measurer::new(arithmetic, MeasureSet::ALL, budget).measure(&hand, 24).unwrap();
+        assert_eq!(wrong_measure(&arithmetic, &hand, &(24, right), budget), Ok(None));
+        for measure in Measure::ALL {
+            let mut wrong = right;
+            wrong.set(measure, right.get(measure).map(|value| value + 1));
+            assert_eq!(wrong_measure(&arithmetic, &hand, &(24, wrong), budget), Ok(Some(measure)));
+        }
     }
 }

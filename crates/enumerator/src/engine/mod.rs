@@ -6,8 +6,11 @@
 //! | forward | one hand's bitmap, from its sub-hands' values | any rules | [`exact::forward`] |
 //! | backward | expressions for one target, from the target down | any rules | [`exact::backward`] |
 //! | exhaustive | the same, by trying every expression | the four operations, on up to four tiles | [`exact::exhaustive`] |
+//!
+//! [`measures`] says more of a target than yes or no. It takes any rules, so there is nothing to choose.
 
 pub mod exact;
+pub mod measures;
 pub mod room;
 pub mod vector;
 

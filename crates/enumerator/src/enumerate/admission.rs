@@ -27,6 +27,9 @@ const LARGE_HAND_BYTES: u64 = 16 << 20;
 /// Where the forward engine works too, the kernel gets one of this many shares of the memory.
 const KERNEL_SHARES: usize = 8;
 
+/// Where pairs are measured too, the bitmaps get one of this many shares of the memory.
+const BITMAP_SHARES: usize = 4;
+
 /// The heaviest hand is looked for in this many of the last regions that quotas make, since those have the largest
 /// tiles.
 const LAST_ROOTS: usize = 4;
@@ -37,14 +40,15 @@ impl Plan {
     pub(super) fn admit(&self, budget: Budget) -> Result<(usize, Budget), OverBudget> {
         let budget = budget.with_thread_cost(THREAD_BYTES + self.part_bytes_in_hand());
         let least = self.heaviest_hand_bytes().map_or(0, |bytes| bytes.known + bytes.expected / MODEL_ERROR);
-        if budget.after_threads(1).less(least.saturating_add(self.least_gathering_bytes())).is_err() {
+        let for_bitmaps = self.bitmaps_and_measures(budget.after_threads(1)).0;
+        if for_bitmaps.less(least.saturating_add(self.least_gathering_bytes())).is_err() {
             return Err(self.refusal(budget));
         }
         if let Some(bytes) = self.heaviest_hand_bytes().filter(|bytes| bytes.expected > LARGE_HAND_BYTES) {
             budget.free_large_buffers_near(bytes.safe);
         }
         // Threads may take half of the memory. Smaller regions share less work, so more threads would gain nothing.
-        let threads = match self.is_for_kernel() {
+        let threads = match self.is_for_kernel() && self.measures().is_empty() {
             true => budget.share(2).threads(0),
             false => budget.threads(USUAL_SHARE_BYTES),
         };
@@ -60,7 +64,11 @@ impl Plan {
             None => self.is_usual().then_some(USUAL_SHARE_BYTES),
         };
         let needed = work.map(|work| work.saturating_add(self.least_gathering_bytes()));
-        needed.and_then(|bytes| budget.after_threads(1).less(bytes).err()).unwrap_or(budget.exceeded())
+        let needed = needed.filter(|_| self.measures().is_empty() || self.is_usual());
+        let with_measures =
+            needed.map(|bytes| if self.measures().is_empty() { bytes } else { bytes.max(USUAL_SHARE_BYTES) });
+        let for_bitmaps = self.bitmaps_and_measures(budget.after_threads(1)).0;
+        with_measures.and_then(|bytes| for_bitmaps.less(bytes).err()).unwrap_or(budget.exceeded())
     }
 
     /// Whether the exact engines are known to do each hand in a usual share of memory.
@@ -75,6 +83,12 @@ impl Plan {
             None => self.engine_for(&self.roots[0].region.least_hand(self.pool())) == Engine::Kernel,
             Some(_) => is_all_kernel(),
         }
+    }
+
+    /// The share of a budget that is for the bitmaps, and the share for the measures.
+    pub(super) fn bitmaps_and_measures(&self, budget: Budget) -> (Budget, Budget) {
+        let bitmaps = if self.measures().is_empty() { budget } else { budget.share(BITMAP_SHARES) };
+        (bitmaps, budget.after(bitmaps.bytes()))
     }
 
     /// The kernel's share of a budget, and that of the forward engines which follow it from region to region.

@@ -1,6 +1,7 @@
 //! Hands with their counts and bitmaps, as they pass from the engines to files and to queries.
 
 use super::error::EnumerateError;
+use crate::measure::Measure;
 use crate::rules::{Order, Rules, Tile};
 use std::ops::Range;
 
@@ -13,6 +14,9 @@ pub struct Batch {
     pub counts: Vec<i64>,
     /// Each row's bitmap, joined. It is empty if the bitmaps were not kept or not read.
     pub bitmaps: Vec<u8>,
+    /// For each [`Measure`]: its value for each target reached, ascending, row after row. It
+    /// is empty if it was not measured or not read.
+    pub measures: [Vec<i64>; Measure::ALL.len()],
 }
 
 /// One row of a [`Batch`].
@@ -34,7 +38,12 @@ impl Batch {
             Order::Fixed => rules.pool().as_written().collect(),
         };
         let rows = hands.len() / rules.hand_size();
-        Self { tiles, counts: vec![0; rows], bitmaps: vec![0; rows * rules.targets().bitmap_bytes()] }
+        Self {
+            tiles,
+            counts: vec![0; rows],
+            bitmaps: vec![0; rows * rules.targets().bitmap_bytes()],
+            ..Self::default()
+        }
     }
 
     /// The number of rows.
@@ -63,6 +72,11 @@ impl Batch {
         self.row_with(self.widths(), at)
     }
 
+    /// The targets that the rows before this one reach, which is where its measures start.
+    pub fn pairs_before(&self, row: usize) -> usize {
+        self.counts[..row].iter().sum::<i64>() as usize
+    }
+
     /// The number of deals of each row's hand, stopping at `u64::MAX`.
     pub(crate) fn deals(&self, rules: &Rules) -> Vec<u64> {
         self.rows().map(|row| rules.deals(row.hand).try_into().unwrap_or(u64::MAX)).collect()
@@ -88,6 +102,9 @@ impl Batch {
         let (tiles, bytes) = other.widths();
         self.tiles.extend_from_slice(&other.tiles[rows.start * tiles..rows.end * tiles]);
         self.bitmaps.extend_from_slice(&other.bitmaps[rows.start * bytes..rows.end * bytes]);
+        for (ours, theirs) in self.measures.iter_mut().zip(&other.measures).filter(|(_, theirs)| !theirs.is_empty()) {
+            ours.extend_from_slice(&theirs[other.pairs_before(rows.start)..other.pairs_before(rows.end)]);
+        }
         self.counts.extend_from_slice(&other.counts[rows]);
     }
 
@@ -99,6 +116,7 @@ impl Batch {
             self.tiles.append(&mut other.tiles);
             self.counts.append(&mut other.counts);
             self.bitmaps.append(&mut other.bitmaps);
+            self.measures.iter_mut().zip(&mut other.measures).for_each(|(ours, theirs)| ours.append(theirs));
         }
     }
 }

@@ -1,8 +1,9 @@
 //! Why hands could not be enumerated.
 
 use crate::engine::vector::UnknownVectorLevel;
+use crate::measure::{Measure, MeasureError};
 use crate::memory::OverBudget;
-use crate::rules::RulesError;
+use crate::rules::{Hand, RulesError};
 
 /// Why hands could not be enumerated.
 #[derive(Debug, thiserror::Error)]
@@ -10,6 +11,21 @@ pub enum EnumerateError {
     /// The work does not fit the memory budget.
     #[error("these hands cannot be enumerated in the memory allowed")]
     Memory(#[from] OverBudget),
+    /// A hand has too many values to measure.
+    #[error(transparent)]
+    Measure(MeasureError),
+    /// One measure of one pair cannot be known, so a dataset cannot hold it.
+    #[error(
+        "the measure {measure} of {target} from {hand} is past the limits of the search; leave that measure out, or use fewer tiles or operators"
+    )]
+    Unmeasured {
+        /// The measure.
+        measure: Measure,
+        /// The hand.
+        hand: Hand,
+        /// The target.
+        target: i64,
+    },
     /// The quotas leave no hand.
     #[error("no hand of this pool meets the quota {quotas}; allow other counts, or add tiles from its range")]
     NoHands {
@@ -36,4 +52,10 @@ pub enum EnumerateError {
     /// The hand or the rules are not valid.
     #[error(transparent)]
     Rules(#[from] RulesError),
+}
+
+impl From<MeasureError> for EnumerateError {
+    fn from(error: MeasureError) -> Self {
+        if let MeasureError::Memory(refusal) = error { Self::Memory(refusal) } else { Self::Measure(error) }
+    }
 }

@@ -46,15 +46,25 @@ impl Plan {
         let Some(samples) = self.samples(&paths, level, budget, cores) else {
             return Ok(Forecast { threads: cores, ..Forecast::default() });
         };
-        let (costs, memory) = budget.on_threads(threads, |budget| {
-            let costs =
-                Vec::from_iter(paths.iter().zip(&samples).map(|(path, sample)| self.cost(path, sample, budget)));
-            let bytes = costs.iter().map(|cost| cost.bytes).max().unwrap_or(0);
-            (costs, budget.expected_peak(bytes))
+        let (mut samples, for_measures) = (samples, self.bitmaps_and_measures(budget.after_threads(threads)).1);
+        let mut costs = budget.on_threads(threads, |budget| {
+            let budget = self.bitmaps_and_measures(budget).0;
+            Vec::from_iter(paths.iter().zip(&samples).map(|(path, sample)| self.cost(path, sample, budget)))
         });
+        let mut kept_bytes = 0;
+        for (cost, sample) in costs.iter_mut().zip(&mut samples).filter(|_| !self.measures().is_empty()) {
+            let Some(measuring) = self.measuring_cost(&sample.rows, for_measures)? else {
+                return Ok(Forecast { threads: cores, ..Forecast::default() });
+            };
+            cost.seconds_per_hand += measuring.seconds_per_hand;
+            (kept_bytes, sample.rows) = (kept_bytes + measuring.bytes / places, measuring.rows);
+        }
+        let bytes = costs.iter().map(|cost| cost.bytes).max().unwrap_or(0);
+        let memory = budget.after_threads(threads).expected_peak(bytes + kept_bytes);
         let seconds = costs.iter().map(|cost| cost.seconds_per_hand).sum::<f64>() / places as f64 * self.hands() as f64;
         // The kernel shares even one hand among threads, and the other engines do not.
-        let busy = if self.is_for_kernel() { cores } else { cores.min(self.hands() as usize) };
+        let busy =
+            if self.is_for_kernel() && self.measures().is_empty() { cores } else { cores.min(self.hands() as usize) };
         let mut rows = Batch::default();
         samples.into_iter().for_each(|sample| rows.append(sample.rows));
         Ok(Forecast {

@@ -6,6 +6,7 @@ mod batch;
 mod error;
 mod forecast;
 mod in_memory;
+mod measuring;
 mod one_hand;
 mod plan;
 mod region_bitmaps;

@@ -5,6 +5,7 @@
 
 use super::error::EnumerateError;
 use crate::engine::{self, Engine, Task};
+use crate::measure::MeasureSet;
 use crate::rules::{Group, Region, Rules, Stack, Tile};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -26,6 +27,10 @@ const MANY_PARTS: u64 = 4096;
 /// hands.
 const MAX_RUN_BYTES: u64 = 1 << 44;
 
+/// For sizing rows with measures: each tile gives a hand under so many times as many values, up to this many pairs.
+const VALUES_GROWTH: u64 = 8;
+const MOST_PAIRS: u64 = 1 << 20;
+
 /// A region, and the parts that it is cut into.
 #[derive(Debug)]
 pub(super) struct Node {
@@ -40,6 +45,7 @@ pub(super) struct Node {
 #[derive(Debug)]
 pub struct Plan {
     rules: Rules,
+    measures: MeasureSet,
     pub(super) roots: Vec<Node>,
     part_hands: Vec<u64>,
 }
@@ -47,10 +53,15 @@ pub struct Plan {
 impl Plan {
     /// Cuts the hands into parts, or refuses rules with no hand or too many.
     pub fn new(rules: &Rules) -> Result<Self, EnumerateError> {
+        Self::measuring(rules, MeasureSet::NONE)
+    }
+
+    /// The same for rows that have these measures too. Their parts have fewer hands.
+    pub fn measuring(rules: &Rules, measures: MeasureSet) -> Result<Self, EnumerateError> {
         let mut cutter = Cutter { pool: rules.pool().stacks(), ways: FxHashMap::default(), part_hands: Vec::new() };
         let regions = Region::within_quotas(rules, rules.quotas()).ok_or(EnumerateError::TooManyQuotas)?;
         let hands = regions.iter().fold(0u64, |hands, region| hands.saturating_add(cutter.hands(region)));
-        let row_bytes = row_bytes(rules);
+        let row_bytes = row_bytes(rules, measures);
         let [least, usual, greatest] = PART_BYTES;
         let most = MAX_RUN_BYTES / row_bytes.min(greatest);
         match hands {
@@ -61,12 +72,17 @@ impl Plan {
         let bytes = hands * row_bytes;
         let part_bytes = (bytes / FEW_PARTS).clamp(least, (bytes / MANY_PARTS).clamp(usual, greatest));
         let roots = regions.into_iter().map(|region| cutter.cut(region, (part_bytes / row_bytes).max(1))).collect();
-        Ok(Self { rules: rules.clone(), roots, part_hands: cutter.part_hands })
+        Ok(Self { rules: rules.clone(), measures, roots, part_hands: cutter.part_hands })
     }
 
     /// The rules.
     pub fn rules(&self) -> &Rules {
         &self.rules
+    }
+
+    /// What is measured of each pair.
+    pub fn measures(&self) -> MeasureSet {
+        self.measures
     }
 
     /// The number of hands.
@@ -99,9 +115,9 @@ impl Plan {
         self.part_hands.iter().copied().max().unwrap_or(0)
     }
 
-    /// The bytes of one hand, its count and its bitmap.
+    /// The bytes of one hand, its count, its bitmap and its measures.
     pub(super) fn row_bytes(&self) -> u64 {
-        row_bytes(&self.rules)
+        row_bytes(&self.rules, self.measures)
     }
 
     /// The rows in a batch.
@@ -123,8 +139,14 @@ impl Plan {
     }
 }
 
-fn row_bytes(rules: &Rules) -> u64 {
-    (rules.targets().bitmap_bytes() + 8 * (rules.hand_size() + 1)) as u64
+fn row_bytes(rules: &Rules, measures: MeasureSet) -> u64 {
+    let values = if rules.arithmetic().ops.is_basic() {
+        VALUES_GROWTH.saturating_pow(rules.hand_size() as u32)
+    } else {
+        MOST_PAIRS
+    };
+    let pairs = (rules.targets().width() as u64).min(values).min(MOST_PAIRS);
+    (rules.targets().bitmap_bytes() + 8 * (rules.hand_size() + 1)) as u64 + pairs * 8 * measures.iter().count() as u64
 }
 
 struct Cutter<'a> {

@@ -2,6 +2,7 @@
 
 use super::batch::{Batch, PartSink};
 use super::error::EnumerateError;
+use super::measuring::BatchMeasurer;
 use super::plan::{Node, Plan};
 use super::region_bitmaps::{ForwardEngines, RegionBitmaps};
 use crate::engine::Engine;
@@ -41,6 +42,7 @@ impl Plan {
         let pending = Vec::from_iter((0..self.parts()).map(|_| AtomicBool::new(false)));
         parts.iter().for_each(|&part| pending[part].store(true, Relaxed));
         let run_pending = |budget: Budget| {
+            let (budget, measuring_budget) = self.bitmaps_and_measures(budget);
             let (budget, forward_budget) = self.shares(budget);
             let forward = ForwardEngines::new(self.rules(), forward_budget, u64::MAX);
             let run = PlanRun {
@@ -49,6 +51,7 @@ impl Plan {
                 level,
                 budget,
                 forward,
+                measurer: BatchMeasurer::new(self, measuring_budget),
                 pending: &pending,
                 open: &open,
             };
@@ -89,6 +92,7 @@ struct PlanRun<'a, Open> {
     /// The kernel's share.
     budget: Budget,
     forward: ForwardEngines<'a>,
+    measurer: Option<BatchMeasurer<'a>>,
     /// For each part: whether it is still to be written.
     pending: &'a [AtomicBool],
     open: Open,
@@ -146,7 +150,14 @@ impl<S: PartSink, Open: Fn(usize) -> Result<S, S::Error> + Sync> PlanRun<'_, Ope
     ) -> Result<(), Failure<S::Error>> {
         let mut sink = (self.open)(part.parts.start).map_err(Failure::Sink)?;
         for hands in self.batches(&part.region.hands(self.plan.pool())) {
-            sink.push(batch_of(hands)?).map_err(Failure::Sink)?;
+            let mut batch = batch_of(hands)?;
+            self.measurer.iter().try_for_each(|measurer| measurer.complete(&mut batch)).map_err(
+                |error| match error {
+                    EnumerateError::Memory(_) => Failure::Memory,
+                    error => Failure::Sink(error.into()),
+                },
+            )?;
+            sink.push(batch).map_err(Failure::Sink)?;
         }
         sink.finish().map_err(Failure::Sink)?;
         self.pending[part.parts.start].store(false, Relaxed);

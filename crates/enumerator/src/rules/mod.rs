@@ -23,4 +23,5 @@ pub use pool::{MAX_POOL, Pool, Stack};
 pub use quota::Quota;
 pub use region::{Group, Region};
 pub use spec::RuleSpec;
+pub(crate) use spec::{RuleValue, stored_as_text};
 pub use targets::{MAX_RANGE, MAX_TARGET, TargetRange};

@@ -106,14 +106,14 @@ impl<'de> Deserialize<'de> for Rules {
 /// A rule's value in a file: `"1-24"`, `24`, or a list that stands for its items between commas.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected text, a whole number or a list of them")]
-enum RuleValue {
+pub(crate) enum RuleValue {
     Text(String),
     Number(i64),
     List(Vec<RuleValue>),
 }
 
 impl RuleValue {
-    fn text(self) -> String {
+    pub(crate) fn text(self) -> String {
         match self {
             Self::Text(text) => text,
             Self::Number(number) => number.to_string(),
@@ -127,20 +127,23 @@ fn quotas<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Quota>, D::E
     text.split_terminator(',').map(|quota| quota.parse().map_err(D::Error::custom)).collect()
 }
 
+/// Has a type stored as its text, and read from a [`RuleValue`].
 macro_rules! stored_as_text {
     ($($rule:ty),+) => {$(
         impl Serialize for $rule {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serializer.collect_str(self)
             }
         }
 
         impl<'de> Deserialize<'de> for $rule {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                RuleValue::deserialize(deserializer)?.text().parse().map_err(D::Error::custom)
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                $crate::rules::RuleValue::deserialize(deserializer)?.text().parse().map_err(serde::de::Error::custom)
             }
         }
     )+};
 }
+
+pub(crate) use stored_as_text;
 
 stored_as_text!(Pool, Quota, TargetRange, Use, Numbers, OperatorSet, Order, MaxValue);

@@ -38,7 +38,7 @@ pub(super) fn difficulty(
             Difficulty {
                 fewest_tiles: expression.tiles().len(),
                 expression,
-                solutions: nearest.solutions().min(limit),
+                solutions: if limit == 0 { 0 } else { nearest.solutions_tiles().len().min(limit) },
                 needs_division: nearest.needs_division(),
                 needs_fraction: nearest.needs_fraction(),
             }
@@ -46,7 +46,7 @@ pub(super) fn difficulty(
     }
     let Some(expression) = simplest(searcher, target)?.expression else { return Ok(None) };
     let fewest_tiles = expression.tiles().len();
-    let solutions = distinct::count(searcher, target, fewest_tiles, limit)?;
+    let solutions = if limit == 0 { 0 } else { distinct::count(searcher, target, limit)?.0.all.clamp(1, limit) };
     let mut is_missed_under =
         |stricter: Arithmetic| Ok::<_, SolveError>(!simplest(searchers.under(&stricter, hand)?, target)?.reached);
     let needs_division = expression.operators().contains(Operator::Div)

@@ -7,7 +7,7 @@ use super::tidy::tidy;
 use crate::engine::exact::backward::{Outcome, Stop};
 use crate::engine::exact::form::Form;
 use crate::expression::Expression;
-use crate::rules::Use;
+use crate::rules::{Tile, Use};
 use itertools::iproduct;
 use rustc_hash::FxHashSet;
 
@@ -57,14 +57,35 @@ pub fn list(searcher: &mut Searcher, target: i64, limit: usize) -> Result<Soluti
     Ok(Solutions { expressions, complete })
 }
 
-/// The number of distinct solutions, up to `limit`, of a target that the hand reaches with `fewest_tiles`.
-pub fn count(searcher: &mut Searcher, target: i64, fewest_tiles: usize, limit: usize) -> Result<usize, SolveError> {
-    let (sizes, work) = (fewest_tiles..=*searcher.sizes().end(), searcher.limits().turn * TURNS);
-    match searcher.search(scope(searcher, target), work, |search| search.count_solutions(sizes.clone(), target, limit))
-    {
-        Outcome::Stopped(Stop::Memory) => Err(searcher.out_of_memory()),
-        counted => Ok(counted.found().unwrap_or(1).min(limit)),
+/// How many distinct solutions a puzzle has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SolutionCounts {
+    /// All of them.
+    pub all: usize,
+    /// Those whose tiles include no smaller set that also makes the target.
+    pub minimal: usize,
+}
+
+/// Counts distinct solutions until there are about `limit`, and says whether it has seen them all.
+pub fn count(searcher: &mut Searcher, target: i64, limit: usize) -> Result<(SolutionCounts, bool), SolveError> {
+    let (sizes, work) = (searcher.sizes(), searcher.limits().turn * TURNS);
+    let outcome = match searcher.exhaustive(target) {
+        Some(nearest) => Outcome::new((nearest.value == target).then(|| nearest.solutions_tiles()), None),
+        None => searcher
+            .search(scope(searcher, target), work, |search| search.solutions_tiles(sizes.clone(), target, limit)),
+    };
+    if outcome.stop() == Some(Stop::Memory) {
+        return Err(searcher.out_of_memory());
     }
+    let (is_complete, mut sets) = (outcome.stop().is_none(), outcome.found().unwrap_or_default());
+    sets.iter_mut().for_each(|(tiles, _)| tiles.sort_unstable());
+    let is_within = |fewer: &[Tile], tiles: &[Tile]| {
+        let mut left = tiles.iter();
+        fewer.len() < tiles.len() && fewer.iter().all(|tile| left.any(|other| other == tile))
+    };
+    let minimal = sets.iter().filter(|(tiles, _)| !sets.iter().any(|(fewer, _)| is_within(fewer, tiles)));
+    let counts = SolutionCounts { all: sets.iter().map(|set| set.1).sum(), minimal: minimal.map(|set| set.1).sum() };
+    Ok((counts, is_complete))
 }
 
 /// A solution of 0 and its negation are distinct, and one of them may need negative steps.

@@ -23,7 +23,7 @@ mod tidy;
 pub use crate::engine::exact::form::inequivalent_expressions;
 pub use answer::{Answer, Limit, SolveError};
 pub use difficulty::Difficulty;
-pub use distinct::Solutions;
+pub use distinct::{SolutionCounts, Solutions};
 pub use hint::Hint;
 pub use ladder::Ladder;
 pub use solver::Solver;

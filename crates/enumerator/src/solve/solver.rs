@@ -2,7 +2,7 @@
 
 use super::answer::{Answer, SolveError};
 use super::difficulty::{self, Difficulty};
-use super::distinct::{self, Solutions};
+use super::distinct::{self, SolutionCounts, Solutions};
 use super::hint::{self, Hint};
 use super::searcher::Searchers;
 use super::{nearest, simplest};
@@ -51,7 +51,13 @@ impl Solver {
         distinct::list(self.searchers.under(&self.arithmetic, hand)?, target, limit)
     }
 
-    /// The difficulty of `target`, if the hand reaches it. Solutions are counted up to `limit`.
+    /// How many those are, unless the search for them stops at a limit.
+    pub fn count_solutions(&mut self, hand: &Hand, target: i64) -> Result<Option<SolutionCounts>, SolveError> {
+        let (counts, is_complete) = distinct::count(self.searchers.under(&self.arithmetic, hand)?, target, usize::MAX)?;
+        Ok(is_complete.then_some(counts))
+    }
+
+    /// What `target` needs, if the hand reaches it. Solutions are counted up to `limit`.
     pub fn difficulty(&mut self, hand: &Hand, target: i64, limit: usize) -> Result<Option<Difficulty>, SolveError> {
         difficulty::difficulty(&mut self.searchers, &self.arithmetic, (hand, target), limit)
     }

@@ -4,5 +4,6 @@ mod bitmaps;
 mod checked;
 mod distinct;
 mod games;
+mod measures;
 mod solver;
 mod text;

@@ -82,6 +82,8 @@ fn dataset(error: &DatasetError) -> Option<String> {
         DatasetError::MissingShards { .. } => "name every shard's folder".into(),
         DatasetError::Unrelated { .. } => "merge the shards of one run".into(),
         DatasetError::NotKept { needed, .. } => format!("enumerate with --keep {needed}"),
+        DatasetError::NotMeasured { measure, .. } => format!("enumerate with --measure {measure}"),
+        DatasetError::MeasuresWithoutBitmaps(_) => "pass --keep bitmaps, or --measure none".into(),
         DatasetError::TooWide { .. } => "narrow --targets, and make a dataset for each part of the range".into(),
         DatasetError::TotalsTooLarge(refusal) => {
             format!("{}, or --keep bitmaps, which needs no such totals", over_budget(refusal))

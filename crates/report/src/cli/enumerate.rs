@@ -11,13 +11,16 @@ use indicatif::HumanDuration;
 use polars::prelude::df;
 use reachmap_analysis::study::Study;
 use reachmap_enumerator::dataset::{Job, Keep, Outcome, Shard, Written};
+use reachmap_enumerator::measure::{MeasureSet, Measurers};
 use reachmap_enumerator::memory::Memory;
 use reachmap_enumerator::rules::{RuleSpec, TargetRange};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 const EXAMPLES: &str = "\
 Examples:
   reachmap enumerate countdown --out runs/countdown
+  reachmap enumerate countdown --measure all --out runs/measured
   reachmap enumerate --pool 1-13x4 --hand 4 --targets 24 --numbers rational --out runs/24
   reachmap enumerate --pool 1-100x6 --hand 6 --use any --targets 101-999 --keep summary --dry-run
   reachmap enumerate ernie --shard 2/8 --out runs/ernie
@@ -36,6 +39,10 @@ pub struct EnumerateArgs {
     /// What to store: every bitmap (the default), every hand's count, or only totals and the best and worst hands
     #[arg(long, value_name = "bitmaps|counts|summary")]
     keep: Option<Keep>,
+    /// Store these for every pair too: all, or any of fewest-tiles, solutions, minimal-solutions, largest-step and
+    /// difficulty, between commas
+    #[arg(long, value_name = "MEASURES")]
+    measure: Option<MeasureSet>,
     /// Make only share I of N; shards may run at once into one folder, or be merged later
     #[arg(long, value_name = "I/N", default_value_t)]
     shard: Shard,
@@ -61,14 +68,15 @@ pub struct EnumerateArgs {
 impl EnumerateArgs {
     fn job(&self) -> anyhow::Result<Job> {
         let mut spec = RuleSpec { hand: self.hand, targets: self.targets, ..self.pool.spec(&self.arithmetic) };
-        let mut keep = self.keep;
+        let (mut keep, mut measure) = (self.keep, self.measure);
         if let Some(name) = &self.study {
             let study = Study::load(name)?;
             let set = study.selected()?;
-            (spec, keep) = (spec.or(&set.spec), keep.or(set.keep));
+            (spec, keep, measure) = (spec.or(&set.spec), keep.or(set.keep), measure.or(set.measure));
         }
         let (rules, memory) = (spec.rules()?, self.resources.apply()?);
-        Ok(Job { rules, keep: keep.unwrap_or_default(), shard: self.shard, memory, force: self.output.force })
+        let (keep, measure) = (keep.unwrap_or_default(), measure.unwrap_or_default());
+        Ok(Job { rules, keep, measure, shard: self.shard, memory, force: self.output.force })
     }
 }
 
@@ -77,6 +85,15 @@ pub fn run(args: EnumerateArgs) -> anyhow::Result<Answer> {
     let printer = args.output.open(&Origin::new(&job.rules))?;
     match &args.out {
         Some(out) if !args.dry_run => {
+            if Measurers::needs_solver(job.rules.arithmetic(), job.measure) {
+                let time = job
+                    .estimate()?
+                    .time
+                    .map_or("a time that is not known".into(), |time| format!("about {}", duration(time)));
+                print::note(format_args!(
+                    "under these rules the solver counts each puzzle's solutions, and the job takes {time}"
+                ));
+            }
             let bar = progress::Bar::new("enumerate");
             let written = job.write(out, &move |progress| bar.show(progress))?;
             commit(written, printer, out)
@@ -114,10 +131,7 @@ fn print_estimate(mut printer: Printer, job: &Job, is_for_a_person: bool) -> any
     let costs = if is_for_a_person {
         let shown = |figure: Option<String>| [figure.unwrap_or_else(|| "not known".into())];
         let size = |bytes: Option<u64>| shown(bytes.map(|bytes| ByteSize(bytes).display().si().to_string()));
-        let time = estimate.time.map(|time| match time.as_secs_f64() {
-            seconds @ ..100.0 => format!("{seconds:.2} seconds"),
-            _ => HumanDuration(time).to_string(),
-        });
+        let time = estimate.time.map(duration);
         df!("memory" => size(memory), "disk" => size(estimate.disk_bytes), "time" => shown(time))
     } else {
         df!("memory_bytes" => whole(memory), "disk_bytes" => whole(estimate.disk_bytes), "time_seconds" => [seconds])
@@ -130,4 +144,11 @@ fn print_estimate(mut printer: Printer, job: &Job, is_for_a_person: bool) -> any
     row.hstack_mut(costs?.columns())?;
     printer.push(&row)?;
     Ok(printer.finish()?)
+}
+
+fn duration(time: Duration) -> String {
+    match time.as_secs_f64() {
+        seconds @ ..100.0 => format!("{seconds:.2} seconds"),
+        _ => HumanDuration(time).to_string(),
+    }
 }

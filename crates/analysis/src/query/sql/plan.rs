@@ -45,7 +45,7 @@ pub enum Storage {
 pub struct Scan {
     pub storage: Storage,
     pub columns: Vec<(ColumnId, PlSmallStr, Type)>,
-    /// For `pairs`, the conditions on a single column, which are applied before rows are made.
+    /// For `pairs`, the conditions on `hand` alone or on `target` alone, which are applied before rows are made.
     pub conditions: Vec<Expr>,
 }
 
@@ -188,7 +188,9 @@ impl Plan {
     /// Applies a condition within this step, or gives it back if it must come after.
     fn absorb(&mut self, condition: Expr) -> Option<Expr> {
         match self {
-            Self::Scan(Scan { storage: Storage::Pairs(_), conditions, .. }) if condition.columns().len() == 1 => {
+            Self::Scan(Scan { storage: Storage::Pairs(_), conditions, columns })
+                if columns[..2].iter().any(|column| condition.columns() == [column.0].into()) =>
+            {
                 conditions.push(condition);
             }
             Self::Filter(input, conditions) => conditions.extend(input.absorb(condition)),

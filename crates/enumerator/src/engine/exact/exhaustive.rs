@@ -6,7 +6,7 @@
 
 use super::cost::Cost;
 use super::form::Form;
-use super::sub_hands::{Split, SubHands};
+use super::sub_hands::{Split, SubHands, TileSets};
 use crate::expression::Expression;
 use crate::operators::{Fraction, Operator};
 use crate::rules::{Arithmetic, Numbers, Tile, Use};
@@ -186,11 +186,13 @@ impl Nearest<'_> {
         self.fold(term, &Expression::Tile, &|_, operator, a, b| Expression::binary(operator, a, b))
     }
 
-    /// The number of distinct solutions.
-    pub fn solutions(&self) -> usize {
+    /// The tiles of each distinct solution.
+    pub fn solutions_tiles(&self) -> TileSets {
         let of_tile = |tile| Form::of(&Expression::Tile(tile));
-        let form = |&(_, term): &(usize, Term)| self.fold(term, &of_tile, &|_, operator, a, b| a.binary(operator, b));
-        self.hits.iter().map(form).sorted_unstable().dedup().count()
+        let form = |term: Term| self.fold(term, &of_tile, &|_, operator, a, b| a.binary(operator, b));
+        let forms = self.hits.iter().map(|&(_, term)| (form(term), term)).sorted_unstable_by_key(|hit| hit.0);
+        let tiles = |term| self.fold(term, &|tile| vec![tile], &|_, _, a, b| itertools::concat([a, b]));
+        forms.dedup_by(|a, b| a.0 == b.0).map(|(_, term)| (tiles(term), 1)).collect()
     }
 
     /// Whether every expression divides.

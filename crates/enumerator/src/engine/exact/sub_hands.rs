@@ -10,6 +10,9 @@ const LEAST_KEPT_SPLITS: usize = 1 << 17;
 /// mask, called its *name*. In the hand `3 3 8`, the sub-hand `3 8` takes the first 3 and never the second.
 pub type SubHand = usize;
 
+/// Sets of tiles, each with its number of solutions.
+pub type TileSets = Vec<(Vec<Tile>, usize)>;
+
 /// Where a split's smaller side may stand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sides {

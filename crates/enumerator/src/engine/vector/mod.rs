@@ -78,7 +78,7 @@ mod unfinished;
 mod windows;
 mod zero;
 
-pub use bounds::largest_value;
+pub use bounds::{largest_value, value_bound};
 pub use finish::PreparedRegion;
 pub use kernel::Kernel;
 pub use simd::level::{UnknownVectorLevel, VectorLevel};

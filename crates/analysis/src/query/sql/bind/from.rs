@@ -133,7 +133,9 @@ impl<'a> Binder<'a> {
         };
         let columns = match storage {
             Storage::Table(dataset, table) => typed(&table.schema(dataset.keep())),
-            Storage::Pairs(dataset) => dataset.require(Keep::Bitmaps).map(|()| typed(&pairs_schema()))?,
+            Storage::Pairs(dataset) => {
+                dataset.require(Keep::Bitmaps).map(|()| typed(&pairs_schema(dataset.measures())))?
+            }
             Storage::Frame(frame) => typed(frame.schema()),
             Storage::Files(files) => common_columns(files)?,
         };

@@ -1,4 +1,4 @@
-//! The table `pairs`: a row for each hand and each target that it reaches.
+//! The table `pairs`: a row for each hand and each target that it reaches, with any measures.
 //!
 //! There can be billions, so conditions act before rows are made where they can. Those on `target` alone become a
 //! mask for the bitmaps, and those on `hand` alone filter whole bitmaps:
@@ -14,11 +14,12 @@ use crate::query::sql::expr::Expr;
 use crate::query::sql::plan::Scan;
 use crate::query::sql::values::cells::column;
 use crate::query::sql::values::{ColumnId, ColumnIds, FRAME_ROWS, Held, Rows};
-use crate::tables::{hand_column, reached_from};
+use crate::tables::{hand_column, measure_column, reached_from};
 use itertools::Itertools;
 use polars_arrow::bitmap::utils::count_zeros;
-use reachmap_enumerator::dataset::{Dataset, Keep};
+use reachmap_enumerator::dataset::Dataset;
 use reachmap_enumerator::enumerate::Batch;
+use reachmap_enumerator::measure::{Measure, MeasureSet};
 use reachmap_enumerator::rules::{Rules, TargetRange};
 use std::iter;
 use std::ops::Range;
@@ -33,6 +34,7 @@ struct Expansion<'a> {
     /// The columns to make.
     hand: Option<ColumnId>,
     target: Option<ColumnId>,
+    measures: Vec<(Measure, ColumnId)>,
     /// A bitmap of the targets that meet the conditions.
     mask: Vec<u8>,
     /// Ranges of bytes that hold all the mask's bits, each of at most a frame's bits.
@@ -47,10 +49,16 @@ impl Runner {
             scan.conditions.iter().cloned().partition(|condition| condition.columns().contains(&hand));
         // However wide the range is, a batch has a whole bitmap, and reading it makes a copy.
         let pieces = self.pieces_at_once.min(dataset.parts());
-        let _held = self.ledger.hold(rules.targets().bitmap_bytes() * (1 + 2 * pieces))?;
+        let stored = dataset.measures().iter().zip(scan.columns[2..].iter().map(|column| column.0));
+        let measures = stored.filter(|(_, id)| needed.contains(id)).collect_vec();
+        let wanted = MeasureSet::from_iter(measures.iter().map(|measure| measure.0));
+        let measures_bytes =
+            measures.len() * size_of::<i64>() * (dataset.totals().pairs / dataset.totals().hands) as usize;
+        let _held = self.ledger.hold((rules.targets().bitmap_bytes() + measures_bytes) * (1 + 2 * pieces))?;
         let mask = self.mask(rules.targets(), target, &on_target)?;
         let [wanted_hand, target] = [hand, target].map(|id| needed.contains(&id).then_some(id));
-        let expansion = Expansion { rules, hand: wanted_hand, target, stretches: stretches(&mask), mask, _held };
+        let expansion =
+            Expansion { rules, hand: wanted_hand, target, measures, stretches: stretches(&mask), mask, _held };
         let shared = Arc::new((expansion, on_hand));
         Ok(Box::new((0..dataset.parts()).map(move |part| {
             let shared = shared.clone();
@@ -58,10 +66,11 @@ impl Runner {
                 let shared = shared.clone();
                 let places = self.places_of_hands(&batch, hand, &shared.1)?;
                 let mut work = places.into_iter().cartesian_product(0..shared.0.stretches.len());
-                Ok(iter::from_fn(move || shared.0.next_frame(&batch, &mut work)))
+                let mut passed = Passed::default();
+                Ok(iter::from_fn(move || shared.0.next_frame(&batch, &mut work, &mut passed)))
             };
             lazily(move || {
-                Ok(dataset.read(part, Keep::Bitmaps)?.map(move |batch| expand(batch?)).flatten_ok().map(|rows| rows?))
+                Ok(dataset.read_measured(part, wanted)?.map(move |batch| expand(batch?)).flatten_ok().map(|rows| rows?))
             })
         })))
     }
@@ -103,9 +112,34 @@ fn stretches(mask: &[u8]) -> Vec<Range<usize>> {
     (0..).step_by(FRAME_ROWS / 8).zip(mask.chunks(FRAME_ROWS / 8)).filter_map(trimmed).collect()
 }
 
+/// How many pairs lie in a batch's bitmaps before a byte, which only moves on.
+#[derive(Default)]
+struct Passed {
+    bytes: usize,
+    pairs: usize,
+}
+
+impl Passed {
+    fn pairs_before(&mut self, batch: &Batch, byte: usize) -> usize {
+        self.pairs += ones(&batch.bitmaps[self.bytes..byte]);
+        self.bytes = byte;
+        self.pairs
+    }
+}
+
+fn ones(bits: &[u8]) -> usize {
+    8 * bits.len() - count_zeros(bits, 0, 8 * bits.len())
+}
+
 impl Expansion<'_> {
     /// Takes hands' places and stretches' numbers from `work` until their pairs fill a frame.
-    fn next_frame(&self, batch: &Batch, work: &mut impl Iterator<Item = (usize, usize)>) -> Option<Result<Rows>> {
+    fn next_frame(
+        &self,
+        batch: &Batch,
+        work: &mut impl Iterator<Item = (usize, usize)>,
+        passed: &mut Passed,
+    ) -> Option<Result<Rows>> {
+        let mut measured = vec![Vec::new(); self.measures.len()];
         let (mut len, mut counts, mut targets, mut bits) = (0, Vec::new(), Vec::new(), Vec::new());
         while len < FRAME_ROWS
             && let Some((place, stretch)) = work.next()
@@ -113,8 +147,24 @@ impl Expansion<'_> {
             let bytes = self.stretches[stretch].clone();
             let (low, bitmap) = (self.rules.targets().low() + 8 * bytes.start as i64, batch.row(place).bitmap);
             bits.clear();
-            bits.extend(bitmap[bytes.clone()].iter().zip(&self.mask[bytes]).map(|(reached, wanted)| reached & wanted));
-            let count = 8 * bits.len() - count_zeros(&bits, 0, 8 * bits.len());
+            bits.extend(
+                bitmap[bytes.clone()].iter().zip(&self.mask[bytes.clone()]).map(|(reached, wanted)| reached & wanted),
+            );
+            let count = ones(&bits);
+            if !self.measures.is_empty() && count > 0 {
+                let (first, reached) = (passed.pairs_before(batch, place * bitmap.len() + bytes.start), &bitmap[bytes]);
+                for (&(measure, _), values) in self.measures.iter().zip(&mut measured) {
+                    let stored = &batch.measures[measure as usize][first..];
+                    if bits == reached {
+                        values.extend_from_slice(&stored[..count]);
+                    } else {
+                        let is_wanted = |bit: i64| bits[bit as usize / 8] >> (bit % 8) & 1 == 1;
+                        values.extend(
+                            reached_from(0, reached).zip(stored).filter(|pair| is_wanted(pair.0)).map(|pair| pair.1),
+                        );
+                    }
+                }
+            }
             if self.target.is_some() && count > 0 {
                 targets.reserve(count);
                 targets.extend(reached_from(low, &bits));
@@ -125,6 +175,9 @@ impl Expansion<'_> {
         let hands = counts.iter().flat_map(|&(place, count)| iter::repeat_n(batch.row(place).hand, count));
         let hands = self.hand.map(|id| Ok((id, hand_column("", hands).take_materialized_series())));
         let columns = hands.into_iter().chain(self.target.map(|id| Ok((id, column(targets)?))));
+        let measures = self.measures.iter().zip(measured);
+        let columns =
+            columns.chain(measures.map(|(&(measure, id), values)| Ok((id, measure_column(measure, values, None)))));
         (len > 0).then(|| Ok(Rows { len, columns: columns.collect::<Result<_>>()? }))
     }
 }

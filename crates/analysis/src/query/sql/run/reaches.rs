@@ -65,7 +65,7 @@ impl Bitmaps {
     /// Gives `visit` each run of rows whose first argument is one hand, with that hand's bitmap.
     fn for_each_bitmap(&self, given: &Arguments, mut visit: impl FnMut(Range<usize>, &[u8])) -> Result<()> {
         let (rules, list) = (self.dataset.rules(), Option::<Items>::reader(&given.values[0]));
-        let plan = self.plan.get_or_init(|| Plan::new(rules).ok());
+        let plan = self.plan.get_or_init(|| self.dataset.plan());
         let is_same = |ours: &Option<Items>, theirs: &Option<Items>| {
             ours.as_ref().zip(theirs.as_ref()).is_some_and(|(ours, theirs)| ours.iter().eq(theirs.iter()))
         };

@@ -5,7 +5,7 @@ use super::store::Store;
 use super::ways::{Chain, Way};
 use crate::engine::exact::cost::Cost;
 use crate::engine::exact::form::Form;
-use crate::engine::exact::sub_hands::SubHand;
+use crate::engine::exact::sub_hands::{SubHand, TileSets};
 use crate::engine::room::OutOfRoom;
 use crate::expression::Expression;
 use crate::operators::{Number, Operator};
@@ -189,33 +189,38 @@ impl Search<'_> {
     pub fn solutions(self, size: usize, target: i64, most: usize) -> Outcome<Listing> {
         self.run(|search| {
             let mut nodes = Nodes::new(most);
-            let mut roots = search.list_size(&mut nodes, size, target, most)?;
+            let mut roots =
+                Vec::from_iter(search.list_size(&mut nodes, size, target, most)?.into_iter().map(|root| root.1));
             roots.sort_by_key(|&root| nodes.all[root].cost);
             let stop = nodes.stop();
             Ok(Outcome::new((!roots.is_empty()).then_some(Listing { nodes, roots }), stop))
         })
     }
 
-    /// The number of distinct solutions for `target` with these numbers of tiles, up to `limit`.
-    pub fn count_solutions(self, sizes: RangeInclusive<usize>, target: i64, limit: usize) -> Outcome<usize> {
+    /// The tiles of each distinct solution for `target` with these numbers of tiles, until there are about `limit`.
+    pub fn solutions_tiles(self, sizes: RangeInclusive<usize>, target: i64, limit: usize) -> Outcome<TileSets> {
         self.run(|search| {
             // A factor of zero can merge an operand's expressions in pairs, so twice as many are kept.
-            let (mut nodes, mut count) = (Nodes::new(limit.saturating_mul(2)), 0);
+            let (mut nodes, mut sets, mut count) = (Nodes::new(limit.saturating_mul(2)), TileSets::new(), 0);
             for size in sizes {
-                count += search.list_size(&mut nodes, size, target, limit.saturating_sub(count))?.len();
+                let roots = search.list_size(&mut nodes, size, target, limit.saturating_sub(count))?;
+                count += roots.len();
+                let of_sub_hand =
+                    |roots: &[(SubHand, usize)]| (search.store.hand().tiles(roots[0].0).to_vec(), roots.len());
+                sets.extend(roots.chunk_by(|a, b| a.0 == b.0).map(of_sub_hand));
             }
-            Ok(Outcome::new((count > 0).then_some(count.min(limit)), nodes.stop()))
+            Ok(Outcome::new((count > 0).then_some(sets), nodes.stop()))
         })
     }
 
-    /// The solutions of each sub-hand of `size` tiles, until there are `wanted`.
+    /// The solutions of each sub-hand of `size` tiles, each after its sub-hand, until there are `wanted`.
     fn list_size(
         &mut self,
         nodes: &mut Nodes,
         size: usize,
         target: i64,
         wanted: usize,
-    ) -> Result<Vec<usize>, OutOfRoom> {
+    ) -> Result<Vec<(SubHand, usize)>, OutOfRoom> {
         let (mut roots, mut seen) = (Vec::new(), FxHashSet::default());
         for sub in Vec::from_iter(self.store.hand().of_size(size)) {
             if roots.len() >= wanted {
@@ -225,7 +230,7 @@ impl Search<'_> {
             let places = self.list(nodes, sub, &target.into())?;
             // In fixed order, two sub-hands may hold the same tiles.
             let is_free = self.store.grammar().order == Order::Free;
-            roots.extend(places.filter(|&root| is_free || seen.insert(nodes.all[root].form)));
+            roots.extend(places.filter(|&root| is_free || seen.insert(nodes.all[root].form)).map(|root| (sub, root)));
         }
         Ok(roots)
     }
