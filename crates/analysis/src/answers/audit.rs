@@ -3,6 +3,7 @@
 use super::error::AuditError;
 use super::findings::{Findings, Solution};
 use super::layout::ColumnNames;
+use super::measuring::SolutionMeasurer;
 use super::outputs::Output;
 use super::puzzle::RowPuzzle;
 use super::rule_ladder::{RuleLadder, Solvers};
@@ -11,6 +12,7 @@ use super::summary::Summary;
 use crate::import::Place;
 use itertools::Itertools;
 use rayon::prelude::*;
+use reachmap_enumerator::measure::{MeasureError, MeasureSet};
 use reachmap_enumerator::memory::Budget;
 use reachmap_enumerator::rules::Hand;
 use reachmap_enumerator::solve::SolveError;
@@ -18,7 +20,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// About the bytes of a solution that is kept for later rows.
-const SOLUTION_BYTES: u64 = 600;
+const SOLUTION_BYTES: u64 = 700;
 
 /// The most solutions that are kept. Finding one again among more would take about as long as solving it.
 const MOST_SOLUTIONS: u64 = 1 << 17;
@@ -38,12 +40,27 @@ pub struct Audit {
     pub solves: bool,
     /// Whether to grade each row's answer.
     pub grades: bool,
+    /// Whether to show each solution's steps.
+    pub shows_steps: bool,
+    /// What to measure of each puzzle that is solved.
+    pub measures: MeasureSet,
 }
 
 impl Audit {
+    /// An audit that solves each puzzle, and does no more.
+    pub fn solving(rules: RuleLadder, columns: ColumnNames) -> Self {
+        Self { rules, columns, solves: true, grades: false, shows_steps: false, measures: MeasureSet::NONE }
+    }
+
+    fn worker(&self, budget: Budget) -> Worker {
+        let (measurer, budget) = SolutionMeasurer::new(&self.rules, self.measures, budget);
+        Worker { solvers: self.rules.solvers(budget), measurer }
+    }
+
     /// The columns that follow the table's own.
     pub(super) fn outputs(&self) -> Vec<Output> {
         let mut outputs = if self.grades { self.rules.verdict_outputs() } else { self.rules.solution_outputs() };
+        outputs.extend(self.shows_steps.then_some(Output::STEPS).into_iter().chain(Output::measures(self.measures)));
         outputs.extend((self.grades && self.solves).then_some(Output::REACHED));
         outputs.extend((self.solves && !self.rules.widest().ops.is_basic()).then_some(Output::LIMIT));
         outputs.extend((!self.grades && self.rules.may_need_fractions()).then_some(Output::FRACTIONS));
@@ -52,7 +69,30 @@ impl Audit {
     }
 }
 
-type Solved = Result<Arc<Solution>, SolveError>;
+/// Why a puzzle has no row of findings.
+#[derive(Debug, thiserror::Error)]
+enum Unsolved {
+    #[error(transparent)]
+    Solve(#[from] SolveError),
+    #[error(transparent)]
+    Measure(#[from] MeasureError),
+}
+
+type Solved = Result<Arc<Solution>, Unsolved>;
+
+/// What one thread solves and measures with.
+struct Worker {
+    solvers: Solvers,
+    measurer: Option<SolutionMeasurer>,
+}
+
+impl Worker {
+    fn solve(&mut self, hand: &Hand, target: i64) -> Solved {
+        let mut solution = self.solvers.solve(hand, target)?;
+        self.measurer.iter_mut().try_for_each(|measurer| measurer.add_to(&mut solution, hand, target))?;
+        Ok(solution.into())
+    }
+}
 
 /// What an audit remembers of the rows so far.
 pub(super) struct History<'a> {
@@ -62,7 +102,7 @@ pub(super) struct History<'a> {
     /// The solutions of recent puzzles, by key.
     solved: FxHashMap<u128, Solved>,
     /// For puzzles that come one at a time.
-    solvers: Option<Solvers>,
+    worker: Option<Worker>,
     pub summary: Summary,
 }
 
@@ -70,7 +110,7 @@ impl<'a> History<'a> {
     pub fn new(audit: &'a Audit, budget: Budget) -> Self {
         let (seen, summary) =
             (Seen::new(budget.share(4).bytes()), Summary::new(&audit.rules, audit.solves, audit.grades));
-        Self { audit, budget, seen, solved: FxHashMap::default(), solvers: None, summary }
+        Self { audit, budget, seen, solved: FxHashMap::default(), worker: None, summary }
     }
 
     /// Takes the next puzzles, solves them if that is wanted, and returns whether each repeats an earlier one.
@@ -89,24 +129,26 @@ impl<'a> History<'a> {
         let keyed = puzzles.iter().filter_map(|puzzle| puzzle.key.zip(puzzle.parts()));
         let mut keys = FxHashSet::with_capacity_and_hasher(puzzles.len(), FxBuildHasher);
         let fresh = keyed.filter(|&(key, _)| !self.solved.contains_key(&key) && keys.insert(key)).collect_vec();
-        let rules = &self.audit.rules;
-        let solve = |solvers: &mut Solvers, &(key, (hand, target)): &(u128, (&Hand, i64))| {
-            (key, solvers.solve(hand, target).map(Arc::new))
-        };
+        let audit = self.audit;
+        let solve =
+            |worker: &mut Worker, &(key, (hand, target)): &(u128, (&Hand, i64))| (key, worker.solve(hand, target));
         if puzzles.len() == 1 {
-            // These solvers outlive the call, so they leave room for all that the history may grow to.
+            // This worker outlives the call, so it leaves room for all that the history may grow to.
             let budget = self.budget.after(self.budget.share(2).bytes());
-            let solvers = self.solvers.get_or_insert_with(|| rules.solvers(budget));
-            return self.solved.extend(fresh.iter().map(|puzzle| solve(solvers, puzzle)));
+            let worker = self.worker.get_or_insert_with(|| audit.worker(budget));
+            return self.solved.extend(fresh.iter().map(|puzzle| solve(worker, puzzle)));
         }
-        self.solvers = None;
+        self.worker = None;
         let budget = self.budget.after(self.seen.bytes() + self.solved.len() as u64 * SOLUTION_BYTES);
-        if rules.widest().ops.is_basic() && fresh.iter().all(|(_, (hand, _))| hand.len() <= SMALL_HAND) {
-            let solve_all = |share| fresh.par_iter().map_init(|| rules.solvers(share), solve).collect::<Vec<_>>();
+        let is_plain = audit.rules.widest().ops.is_basic() && audit.measures.is_empty();
+        if is_plain && fresh.iter().all(|(_, (hand, _))| hand.len() <= SMALL_HAND) {
+            let solve_all = |share| fresh.par_iter().map_init(|| audit.worker(share), solve).collect::<Vec<_>>();
             return self.solved.extend(budget.install(SMALL_HAND_BYTES, solve_all));
         }
-        let lacks_memory = |(_, solved): &(u128, Solved)| matches!(solved, Err(SolveError::Memory(_)));
-        self.solved.extend(budget.map(&fresh, |share| rules.solvers(share), solve, lacks_memory));
+        let lacks_memory = |(_, solved): &(u128, Solved)| {
+            matches!(solved, Err(Unsolved::Solve(SolveError::Memory(_)) | Unsolved::Measure(MeasureError::Memory(_))))
+        };
+        self.solved.extend(budget.map(&fresh, |share| audit.worker(share), solve, lacks_memory));
     }
 
     /// The findings for one of the puzzles that were last added, and for one reply to it.
@@ -123,6 +165,6 @@ impl<'a> History<'a> {
     }
 }
 
-fn with_cause(error: &SolveError) -> String {
+fn with_cause(error: &Unsolved) -> String {
     std::error::Error::source(error).map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}"))
 }

@@ -1,6 +1,7 @@
 //! What is known about one row.
 
 use reachmap_enumerator::check::Verdict;
+use reachmap_enumerator::measure::Measures;
 use reachmap_enumerator::solve::{Answer, Hint};
 use std::sync::Arc;
 
@@ -15,12 +16,14 @@ pub struct Solution {
     pub hint: Option<Box<Hint>>,
     /// Whether a miss was solved with fractions.
     pub needs_fractions: bool,
+    /// The puzzle's measures, if they were sought.
+    pub measures: Option<Box<Measures>>,
 }
 
 impl Solution {
     /// An answer about which nothing more was sought.
     pub fn new(rung: usize, answer: Answer) -> Self {
-        Self { rung, answer, hint: None, needs_fractions: false }
+        Self { rung, answer, hint: None, needs_fractions: false, measures: None }
     }
 }
 
@@ -54,6 +57,10 @@ impl Findings {
 
     pub(super) fn answer(&self) -> Option<&Answer> {
         Some(&self.solution.as_ref()?.answer)
+    }
+
+    pub(super) fn measures(&self) -> Option<Measures> {
+        self.solution.as_ref()?.measures.as_deref().copied()
     }
 
     pub(super) fn verdict(&self) -> Option<&Verdict> {

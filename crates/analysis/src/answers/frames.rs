@@ -20,8 +20,15 @@ use std::borrow::Cow;
 /// Fewer rows than this are not worth a thread.
 const LEAST_TASK_ROWS: usize = 64;
 
-/// A row of the result: the index of a row of the block, and one of its answers.
-type Reply<'a> = (usize, Cow<'a, str>);
+/// Where one row gives many, so many are answered at a time.
+const LEAST_FRAME_ROWS: usize = 1024;
+
+/// A row of the result: the index of a row of the block, that of one of its puzzles, and one of its answers.
+struct Reply<'a> {
+    row: usize,
+    puzzle: usize,
+    text: Cow<'a, str>,
+}
 
 /// Takes a table's blocks in order, and gives back their rows with the findings beside them.
 pub struct FrameAuditor<'a> {
@@ -41,7 +48,8 @@ impl<'a> FrameAuditor<'a> {
         &self.history.summary
     }
 
-    /// Gives `take` the block's rows, with a row for each answer where a cell holds several.
+    /// Gives `take` the block's rows, with a row for each answer where a cell holds several, and for each target
+    /// where a range stands in for a row's own.
     ///
     /// There is at least one frame, and blocks of one schema give frames of one schema.
     pub fn answer<E: From<AuditError>>(
@@ -50,26 +58,49 @@ impl<'a> FrameAuditor<'a> {
         mut take: impl FnMut(DataFrame) -> Result<(), E>,
     ) -> Result<(), E> {
         let (audit, layout) = (self.history.audit, self.layout(&block.frame)?);
-        let rows = || (0..block.frame.height()).into_par_iter().with_min_len(LEAST_TASK_ROWS);
         let read = |row| {
             let puzzle = layout.read(audit.rules.widest(), |cells| cells.get(row));
             block.fault(row).into_iter().fold(puzzle, |puzzle, fault| puzzle.with_fault(fault.into()))
         };
-        let puzzles: Vec<_> = rows().map(read).collect();
-        let repeats = self.history.add(&puzzles)?;
+        let by_row: Vec<_> =
+            (0..block.frame.height()).into_par_iter().with_min_len(LEAST_TASK_ROWS).map(read).collect();
+        let (order, most) = (audit.rules.widest().order, by_row.len().max(LEAST_FRAME_ROWS));
+        let with_rows =
+            |(row, puzzle): (usize, RowPuzzle)| puzzle.for_each_target(order).map(move |puzzle| (row, puzzle));
+        let mut all = by_row.into_iter().enumerate().flat_map(with_rows).peekable();
+        loop {
+            let (rows, puzzles): (Vec<_>, Vec<_>) = all.by_ref().take(most).unzip();
+            self.answer_puzzles((block, &layout), &rows, &puzzles, &mut take)?;
+            if all.peek().is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// The same for some of a block's puzzles, which come from these of its `rows`.
+    fn answer_puzzles<E: From<AuditError>>(
+        &mut self,
+        (block, layout): (&Block, &ColumnLayout<TextCells>),
+        rows: &[usize],
+        puzzles: &[RowPuzzle],
+        mut take: impl FnMut(DataFrame) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (audit, repeats) = (self.history.audit, self.history.add(puzzles)?);
         let answers = |row| layout.answer.as_ref().map_or_else(|| vec![Cow::default()], |cells| cells.answers(row));
-        let replies: Vec<Reply> =
-            rows().flat_map_iter(|row| answers(row).into_iter().map(move |answer| (row, answer))).collect();
-        for replies in replies.chunks(puzzles.len().max(1024)).pad_using(1, |_| &[]) {
-            let find =
-                |(row, reply): &Reply| self.history.findings(&puzzles[*row], repeats[*row], block.place(*row), reply);
+        let replies_to = |(puzzle, &row)| answers(row).into_iter().map(move |text| Reply { row, puzzle, text });
+        let replies: Vec<_> =
+            rows.par_iter().enumerate().with_min_len(LEAST_TASK_ROWS).flat_map_iter(replies_to).collect();
+        for replies in replies.chunks(puzzles.len().max(LEAST_FRAME_ROWS)).pad_using(1, |_| &[]) {
+            let find = |&Reply { row, puzzle, ref text }: &Reply| {
+                self.history.findings(&puzzles[puzzle], repeats[puzzle], block.place(row), text)
+            };
             let findings: Vec<_> = replies.par_iter().map(find).collect();
-            for (found, (row, reply)) in findings.iter().zip(replies) {
-                self.history.summary.add(found, block.place(*row), reply);
+            for (found, reply) in findings.iter().zip(replies) {
+                self.history.summary.add(found, block.place(reply.row), &reply.text);
             }
             let theirs = their_rows(&block.frame, layout.answer.as_ref(), replies).map_err(AuditError::from)?;
-            let puzzles = replies.iter().map(|&(row, _)| &puzzles[row]).collect_vec();
-            take(with_ours(theirs, &layout, audit, &puzzles, &findings).map_err(AuditError::from)?)?;
+            let puzzles = replies.iter().map(|reply| &puzzles[reply.puzzle]).collect_vec();
+            take(with_ours(theirs, layout, audit, &puzzles, &findings).map_err(AuditError::from)?)?;
         }
         Ok(())
     }
@@ -95,12 +126,13 @@ impl<'a> FrameAuditor<'a> {
 
 /// The table's own columns, with a row for each reply. A column of several answers a cell then has one.
 fn their_rows(frame: &DataFrame, answers: Option<&TextCells>, replies: &[Reply]) -> PolarsResult<Vec<Column>> {
-    let rows = IdxCa::from_iter_values("".into(), replies.iter().map(|&(row, _)| row as IdxSize));
-    let is_each_once = replies.iter().map(|&(row, _)| row).eq(0..frame.height());
+    let rows = IdxCa::from_iter_values("".into(), replies.iter().map(|reply| reply.row as IdxSize));
+    let is_each_once = replies.iter().map(|reply| reply.row).eq(0..frame.height());
     let column = |(at, column): (usize, &Column)| match answers.filter(|cells| cells.whole_column == Some(at)) {
         Some(cells) if cells.is_list() || column.dtype().is_string() => {
             let is_written = |row| column.str().is_ok_and(|texts| texts.get(row) == Some(""));
-            let texts = replies.iter().map(|(row, reply)| (!reply.is_empty() || is_written(*row)).then_some(reply));
+            let texts =
+                replies.iter().map(|Reply { row, text, .. }| (!text.is_empty() || is_written(*row)).then_some(text));
             Ok(StringChunked::from_iter_options(column.name().clone(), texts).into_column())
         }
         _ if is_each_once => Ok(column.clone()),

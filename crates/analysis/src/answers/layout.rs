@@ -5,8 +5,9 @@ use super::puzzle::{RowPuzzle, read_hand, read_target};
 use crate::import::Options;
 use crate::import::names::quoted;
 use itertools::Itertools;
-use reachmap_enumerator::rules::Arithmetic;
+use reachmap_enumerator::rules::{Arithmetic, TargetRange};
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 
 /// The usual names. The paths are those of reasoning-gym and of verl.
 const TILES_NAMES: &[&str] =
@@ -27,6 +28,8 @@ pub struct ColumnNames {
     pub answer: Option<String>,
     /// The target of rows that have none.
     pub default_target: Option<i64>,
+    /// Or else a range of them, for each of which such a row comes once.
+    pub default_targets: Option<TargetRange>,
 }
 
 impl ColumnNames {
@@ -61,7 +64,10 @@ impl ColumnNames {
             target: first(Role::Target)?,
             answer: if grades { first(Role::Answer)? } else { None },
             generator: find("metadata.source_dataset")?,
-            default_target: self.default_target,
+            default_targets: self
+                .default_target
+                .map(|target| target..=target)
+                .or(self.default_targets.map(TargetRange::iter)),
         })
     }
 
@@ -72,7 +78,8 @@ impl ColumnNames {
         grades: bool,
         present: impl FnOnce() -> [Vec<String>; 2],
     ) -> Result<(), AuditError> {
-        let has_other_target = self.target.is_none() && (self.default_target.is_some() || layout.generator.is_some());
+        let has_other_target =
+            self.target.is_none() && (layout.default_targets.is_some() || layout.generator.is_some());
         let role = match layout {
             ColumnLayout { nums: None, .. } => Role::Tiles,
             ColumnLayout { target: None, .. } if !has_other_target => Role::Target,
@@ -97,7 +104,7 @@ pub(super) struct ColumnLayout<C> {
     pub answer: Option<C>,
     /// The name of the reasoning-gym generator that made the row. Its `puzzle24` writes no target.
     generator: Option<C>,
-    default_target: Option<i64>,
+    default_targets: Option<RangeInclusive<i64>>,
 }
 
 impl<C> ColumnLayout<C> {
@@ -107,10 +114,11 @@ impl<C> ColumnLayout<C> {
         let hand = filled(&self.nums).ok_or_else(|| "there are no tiles".to_owned()).and_then(|cell| read_hand(&cell));
         let hand = hand.and_then(|hand| rules.admit_tiles(&hand).map_err(|error| error.to_string()).map(|()| hand));
         let implied = || filled(&self.generator).filter(|name| name == "puzzle24").map(|_| 24);
-        let target = match filled(&self.target) {
-            Some(cell) => read_target(&cell),
-            None => self.default_target.or_else(implied).ok_or_else(|| "there is no target".to_owned()),
+        let (target, later_targets) = match (filled(&self.target), &self.default_targets) {
+            (Some(cell), _) => (read_target(&cell), 0),
+            (None, Some(targets)) => (Ok(*targets.start()), targets.end() - targets.start()),
+            (None, None) => (implied().ok_or_else(|| "there is no target".to_owned()), 0),
         };
-        RowPuzzle::new(hand, target, rules.order)
+        RowPuzzle { later_targets, ..RowPuzzle::new(hand, target, rules.order) }
     }
 }

@@ -29,8 +29,8 @@ impl<'a> LineAuditor<'a> {
         &self.history.summary
     }
 
-    /// The line's object with the findings added: once, or once for each answer of a list, or not at all if it is
-    /// blank.
+    /// The line's object with the findings added: once, or once for each answer of a list or each target of a range,
+    /// or not at all if it is blank.
     pub fn answer(&mut self, line: &[u8]) -> Result<Vec<String>, AuditError> {
         self.line += 1;
         let (text, is_garbled) = encoding_rs::UTF_8.decode_with_bom_removal(line);
@@ -44,21 +44,24 @@ impl<'a> LineAuditor<'a> {
             .map_err(String::clone)
             .and_then(|object| self.read(object).map_err(|error| error.to_string()));
         let (puzzle, answers) = read.unwrap_or_else(|fault| (RowPuzzle::default().with_fault(fault), String::new()));
-        let (place, is_duplicate) = (Place::Line(self.line), self.history.add(std::slice::from_ref(&puzzle))?[0]);
-
-        let object = parsed.unwrap_or_default();
+        let (place, object) = (Place::Line(self.line), parsed.unwrap_or_default());
         let theirs = object.0.iter().map(|(key, _)| &**key).collect_vec();
         let written = (!theirs.is_empty()).then(|| text[1..text.len() - 1].trim());
-        let answer = |reply: &str| {
-            let findings = self.history.findings(&puzzle, is_duplicate, place, reply);
-            self.history.summary.add(&findings, place, reply);
-            let member = |output: &Output| {
-                let name = Value::from(our_name(output.name(), &theirs));
-                format!("{name}: {}", output.value(&self.history.audit.rules, &findings))
-            };
-            format!("{{{}}}", written.map(String::from).into_iter().chain(self.outputs.iter().map(member)).format(", "))
-        };
-        Ok(read_answers(answers.into()).iter().map(AsRef::as_ref).map(answer).collect())
+        let (is_range, mut lines) = (puzzle.later_targets > 0, Vec::new());
+        for puzzle in puzzle.for_each_target(self.history.audit.rules.widest().order) {
+            let is_duplicate = self.history.add(std::slice::from_ref(&puzzle))?[0];
+            for reply in read_answers(answers.as_str().into()) {
+                let findings = self.history.findings(&puzzle, is_duplicate, place, &reply);
+                self.history.summary.add(&findings, place, &reply);
+                let member = |output: &Output| {
+                    let name = Value::from(our_name(output.name(), &theirs));
+                    format!("{name}: {}", output.value(&self.history.audit.rules, &findings))
+                };
+                let ours = is_range.then_some(&Output::TARGET).into_iter().chain(&self.outputs).map(member);
+                lines.push(format!("{{{}}}", written.map(String::from).into_iter().chain(ours).format(", ")));
+            }
+        }
+        Ok(lines)
     }
 
     /// The object's puzzle, and its cell of answers.

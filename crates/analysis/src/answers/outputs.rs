@@ -3,7 +3,9 @@
 use super::findings::Findings;
 use super::rule_ladder::RuleLadder;
 use crate::import::names::{free_name, is_same_name};
+use crate::tables::measures_column;
 use polars::prelude::*;
+use reachmap_enumerator::measure::{Measure, MeasureSet};
 use reachmap_enumerator::operators::Domain;
 use serde_json::Value;
 use std::borrow::Cow;
@@ -22,6 +24,7 @@ enum Cell {
     Flag(fn(&Findings) -> Option<bool>),
     Number(fn(&Findings) -> Option<i64>),
     Text(TextCell),
+    Measure(Measure),
 }
 
 /// The columns of a solution.
@@ -110,6 +113,11 @@ impl Output {
         Self { name, cell: Cell::Text(cell) }
     }
 
+    /// The columns of some measures.
+    pub fn measures(measures: MeasureSet) -> impl Iterator<Item = Self> {
+        measures.iter().map(|measure| Self { name: measure.column(), cell: Cell::Measure(measure) })
+    }
+
     /// The column's name.
     pub fn name(&self) -> &'static str {
         self.name
@@ -127,6 +135,7 @@ impl Output {
             Cell::Flag(cell) => BooleanChunked::from_iter_options(name, rows.map(cell)).into_column(),
             Cell::Number(cell) => Int64Chunked::from_iter_options(name, rows.map(cell)).into_column(),
             Cell::Text(cell) => StringChunked::from_iter_options(name, rows.map(|row| cell(row, rules))).into_column(),
+            Cell::Measure(measure) => measures_column(measure, rows.map(Findings::measures)).with_name(name),
         }
     }
 
@@ -136,6 +145,8 @@ impl Output {
             Cell::Flag(cell) => cell(row).into(),
             Cell::Number(cell) => cell(row).into(),
             Cell::Text(cell) => cell(row, rules).into(),
+            Cell::Measure(Measure::Difficulty) => row.measures().and_then(|measures| measures.difficulty()).into(),
+            Cell::Measure(measure) => row.measures().and_then(|measures| measures.get(measure)).into(),
         }
     }
 }

@@ -15,6 +15,8 @@ pub(super) struct RowPuzzle {
     /// A hash that two rows share when they set the same puzzle. With 128 bits, no others do. A bad row has none.
     pub key: Option<u128>,
     pub fault: Option<String>,
+    /// How many of the targets after this one the row stands for too.
+    pub later_targets: i64,
 }
 
 impl RowPuzzle {
@@ -22,12 +24,26 @@ impl RowPuzzle {
         let fault = (hand.is_err() || target.is_err())
             .then(|| hand.as_ref().err().into_iter().chain(target.as_ref().err()).join("; and "));
         let (hand, target) = (hand.ok(), target.ok());
-        Self { key: hand.as_ref().zip(target).map(|(hand, target)| key(hand, target, order)), hand, target, fault }
+        Self {
+            key: hand.as_ref().zip(target).map(|(hand, target)| key(hand, target, order)),
+            hand,
+            target,
+            fault,
+            later_targets: 0,
+        }
     }
 
     /// The same cells, of a row that cannot be trusted.
     pub fn with_fault(self, fault: String) -> Self {
         Self { key: None, fault: Some(fault), ..self }
+    }
+
+    /// A puzzle for each of the row's targets. A bad row has just one.
+    pub fn for_each_target(self, order: Order) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), move |puzzle| {
+            let (hand, target) = puzzle.parts().filter(|_| puzzle.later_targets > 0)?;
+            Some(Self { later_targets: puzzle.later_targets - 1, ..Self::new(Ok(hand.clone()), Ok(target + 1), order) })
+        })
     }
 
     /// The hand and the target, unless the row is bad.

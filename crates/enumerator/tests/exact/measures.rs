@@ -49,7 +49,7 @@ fn the_targets_that_are_measured_are_those_that_are_reached() {
 #[test]
 fn the_counts_are_those_of_the_listed_solutions() {
     let (mut compared, mut unknown) = (0, 0);
-    for game in games_with_equal_tiles(150).chain(narrow(random_games(120))) {
+    for game in games_with_equal_tiles(400).chain(narrow(random_games(200))) {
         let mut solver = Solver::new(game.rules, MEMORY);
         for (hand, pairs) in measured(&game, MeasureSet::ALL).into_iter().take(1) {
             for (target, measures) in pairs.into_iter().step_by(3) {

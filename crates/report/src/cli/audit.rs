@@ -51,7 +51,8 @@ impl FileFlags {
 
     /// The columns that the flags name.
     pub fn columns(&self, default_target: Option<i64>, answer: Option<String>) -> ColumnNames {
-        ColumnNames { nums: self.nums_column.clone(), target: self.target_column.clone(), answer, default_target }
+        let (nums, target) = (self.nums_column.clone(), self.target_column.clone());
+        ColumnNames { nums, target, answer, default_target, default_targets: None }
     }
 
     /// Prints the file's rows with their findings, then the summary.

@@ -74,7 +74,7 @@ pub fn run(args: CheckArgs) -> anyhow::Result<Answer> {
     if args.file.is_given() {
         let columns = args.file.columns(target, args.answer_column);
         return args.file.audit(
-            &Audit { rules, columns, solves: args.solve, grades: true },
+            &Audit { solves: args.solve, grades: true, ..Audit::solving(rules, columns) },
             memory.into(),
             &args.output,
         );

@@ -8,7 +8,8 @@ use super::rule_flags::ArithmeticFlags;
 use super::rule_sets::RuleSets;
 use anyhow::Context;
 use polars::prelude::DataFrame;
-use reachmap_analysis::answers::{Audit, Findings, Output, RuleLadder, Solution, table};
+use reachmap_analysis::answers::{Audit, ColumnNames, Findings, Output, RuleLadder, Solution, SolutionMeasurer, table};
+use reachmap_enumerator::measure::MeasureSet;
 use reachmap_enumerator::memory::Memory;
 use reachmap_enumerator::rules::{Hand, TargetRange};
 use reachmap_enumerator::solve::{self, Ladder};
@@ -20,6 +21,7 @@ Examples:
   reachmap solve 3 3 8 8 --target 24
   reachmap solve 25 50 75 100 3 6 --target 952 --study countdown --steps
   reachmap solve 1 2 3 4 --target 24 --all
+  reachmap solve 2 8 9 75 --target 77 --study countdown --measure all
   reachmap solve 4 4 4 4 --targets 0-30 --ops add,sub,mul,div,sqrt,factorial
   reachmap solve 1 9 8 7 --study year --targets 0-100
   reachmap solve --file puzzles.csv --output solved.csv
@@ -48,8 +50,8 @@ pub struct SolveArgs {
     /// The target [default: the study's targets]
     #[arg(long, value_name = "T", allow_negative_numbers = true)]
     target: Option<i64>,
-    /// A range of targets, such as 0-100 or -20..20
-    #[arg(long, value_name = "RANGE", allow_hyphen_values = true, conflicts_with_all = ["target", "file"])]
+    /// A range of targets, such as 0-100 or -20..20; with --file, for each row that has no target
+    #[arg(long, value_name = "RANGE", allow_hyphen_values = true, conflicts_with = "target")]
     targets: Option<TargetRange>,
     /// A built-in study or a study file, with :SET for one of its rule sets; flags override it
     #[arg(long)]
@@ -61,8 +63,12 @@ pub struct SolveArgs {
     #[arg(long, value_name = "N", default_value = "100")]
     limit: NonZeroUsize,
     /// Show each expression as steps too, such as 7 * 8 = 56; 56 - 32 = 24
-    #[arg(long, conflicts_with = "file")]
+    #[arg(long)]
     steps: bool,
+    /// Add columns that say how hard each puzzle is: all, or any of fewest-tiles, solutions, minimal-solutions,
+    /// largest-step and difficulty, between commas
+    #[arg(long, value_name = "MEASURES", default_value = "none", hide_default_value = true)]
+    measure: MeasureSet,
     #[command(flatten)]
     file: FileFlags,
     #[command(flatten)]
@@ -83,11 +89,11 @@ impl SolveArgs {
 pub fn run(args: SolveArgs) -> anyhow::Result<Answer> {
     let rules = args.rules()?;
     let memory = args.resources.apply_with(args.file.thread_bytes())?;
-    let default_target = args.target.or(rules.lone_target());
+    let default_target = args.target.or(rules.lone_target().filter(|_| args.targets.is_none()));
     let ladder = RuleLadder::new(rules.sets);
     if args.file.is_given() {
-        let audit =
-            Audit { rules: ladder, columns: args.file.columns(default_target, None), solves: true, grades: false };
+        let columns = ColumnNames { default_targets: args.targets, ..args.file.columns(default_target, None) };
+        let audit = Audit { shows_steps: args.steps, measures: args.measure, ..Audit::solving(ladder, columns) };
         return args.file.audit(&audit, memory.into(), &args.output);
     }
     let hand: Hand = args.tiles.join(" ").parse()?;
@@ -107,7 +113,14 @@ fn print_answers(
 ) -> anyhow::Result<Answer> {
     let sets = &rules.sets;
     let mut printer = args.output.open(&Origin::new(rules))?;
-    let mut ladder = Ladder::new(sets.iter().map(|set| set.1), memory);
+    let (mut measurer, budget) = SolutionMeasurer::new(rules, args.measure, memory.into());
+    let mut measured = |mut solution: Solution| {
+        measurer
+            .iter_mut()
+            .try_for_each(|measurer| measurer.add_to(&mut solution, hand, targets.high()))
+            .map(|()| solution)
+    };
+    let mut ladder = Ladder::new(sets.iter().map(|set| set.1), budget);
     let (mut rows, mut misses, mut is_first_batch) = (Vec::new(), 0, true);
     let (mut met_limit, mut ran_late) = (false, false);
     for target in targets.iter() {
@@ -116,6 +129,7 @@ fn print_answers(
             is_first_batch = false;
         }
         let (rung, answer) = ladder.solve_or_nearest(hand, target)?;
+        let Solution { answer, measures, .. } = measured(Solution::new(rung, answer))?;
         if answer.reached && args.all {
             let solutions = ladder.solver(rung).distinct_solutions(hand, target, args.limit.get())?;
             let is_full = solutions.expressions.len() >= args.limit.get();
@@ -125,11 +139,15 @@ fn print_answers(
                 .expressions
                 .into_iter()
                 .map(|expression| solve::Answer { expression: Some(expression), ..answer });
-            rows.extend(answers.map(|answer| Findings::from(Solution::new(rung, answer))));
+            rows.extend(
+                answers.map(|answer| {
+                    Findings::from(Solution { measures: measures.clone(), ..Solution::new(rung, answer) })
+                }),
+            );
         } else {
             misses += usize::from(!answer.reached);
             let hint = (!answer.reached && misses <= HINTS).then(|| ladder.solver(rung).hint(hand, target)).flatten();
-            rows.push(Solution { hint: hint.map(Box::new), ..Solution::new(rung, answer) }.into());
+            rows.push(Solution { hint: hint.map(Box::new), measures, ..Solution::new(rung, answer) }.into());
         }
     }
     let remarks = match (args.output.is_table() && is_first_batch, rows.len()) {
@@ -171,7 +189,8 @@ enum Remarks {
 }
 
 fn frame(rows: &[Findings], args: &SolveArgs, rules: &RuleLadder, remarks: Remarks) -> DataFrame {
-    let mut outputs = [vec![Output::TARGET], rules.solution_outputs()].concat();
+    let mut outputs =
+        [vec![Output::TARGET], rules.solution_outputs(), Output::measures(args.measure).collect()].concat();
     if remarks != Remarks::Below {
         let is_filled = |output: &Output| rows.iter().any(|row| !output.value(rules, row).is_null());
         outputs.extend(args.steps.then_some(Output::STEPS));

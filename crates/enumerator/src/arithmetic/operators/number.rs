@@ -146,10 +146,12 @@ impl Domain {
         Self { fractions: false, ..self }
     }
 
+    #[inline(always)]
     pub(crate) fn without_cap(self) -> Self {
         Self { cap: u64::MAX, ..self }
     }
 
+    #[inline(always)]
     pub(crate) fn has_fractions(self) -> bool {
         self.fractions
     }
@@ -159,6 +161,7 @@ impl Domain {
     }
 
     /// The least and the greatest integer of 64 bits in the domain.
+    #[inline(always)]
     pub(crate) fn integers(self) -> (i64, i64) {
         let greatest = i64::try_from(self.cap).unwrap_or(i64::MAX);
         (self.least.max(-greatest), greatest)

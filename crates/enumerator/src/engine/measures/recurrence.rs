@@ -40,7 +40,7 @@ pub struct Workspace<V> {
     /// By a mask of the first copy of each tile, with one more bit after the last.
     shapes: FxHashMap<SubHand, Shape>,
     shapes_bytes: usize,
-    steps: RefCell<ValueTable<V, LastSteps>>,
+    steps: ValueTable<V, LastSteps>,
 }
 
 /// One hand, with the rows that it has needed so far.
@@ -49,7 +49,7 @@ pub struct Recurrence<'a, V> {
     pub shape: &'a Shape,
     counts_solutions: bool,
     cache: &'a RowCache<V>,
-    steps: &'a RefCell<ValueTable<V, LastSteps>>,
+    steps: RefCell<&'a mut ValueTable<V, LastSteps>>,
     tiles: Vec<Tile>,
     rows: Vec<OnceCell<Arc<Row<V>>>>,
     /// The tallies that large sub-hands have been asked for.
@@ -60,7 +60,7 @@ pub struct Recurrence<'a, V> {
 
 impl<V: Value> Workspace<V> {
     pub fn new(grammar: Grammar, counts_solutions: bool, cache: Arc<RowCache<V>>) -> Self {
-        let steps = ValueTable::new(LastSteps::NONE).into();
+        let steps = ValueTable::new(LastSteps::NONE);
         Self { grammar, counts_solutions, cache, shapes: FxHashMap::default(), shapes_bytes: 0, steps }
     }
 
@@ -91,7 +91,7 @@ impl<V: Value> Workspace<V> {
             shape
         });
         let (rows, allowance) = (vec![OnceCell::new(); shape.parts.len()], Allowance { bytes, ..allowance }.into());
-        let (counts_solutions, asked) = (*counts_solutions, RefCell::default());
+        let (counts_solutions, steps, asked) = (*counts_solutions, RefCell::new(steps), RefCell::default());
         Ok(Recurrence { grammar, shape, counts_solutions, cache, steps, tiles, rows, asked, allowance })
     }
 }
@@ -159,7 +159,7 @@ impl<V: Value> Recurrence<'_, V> {
         let wanted = wanted.filter(|_| grammar.unaries == OperatorSet::NONE);
         let (least, greatest) = grammar.domain.integers();
         let span = wanted.unwrap_or(Span { low: least, high: greatest });
-        let (steps, first) = (&mut *self.steps.borrow_mut(), if wanted.is_some() { span.low } else { 0 });
+        let (steps, first) = (&mut **self.steps.borrow_mut(), if wanted.is_some() { span.low } else { 0 });
         steps.reset(first, (work / OPERATIONS_PER_SLOT).min(span.high.abs_diff(first) + 1));
         for split in &part.splits {
             let (small, large) = self.sides(split)?;

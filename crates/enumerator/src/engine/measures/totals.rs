@@ -83,8 +83,8 @@ pub fn measure<V: Value>(
 }
 
 /// The totals so far of each target.
-struct TotalsTable<'a, V> {
-    recurrence: &'a Recurrence<'a, V>,
+struct TotalsTable<'a, 'hand, V> {
+    recurrence: &'a Recurrence<'hand, V>,
     totals: ValueTable<V, Totals>,
     /// For each slot of `totals`, a bit for each sub-hand that includes one which makes the target.
     includes_one: Vec<u64>,
@@ -92,8 +92,8 @@ struct TotalsTable<'a, V> {
     words: usize,
 }
 
-impl<'a, V: Value> TotalsTable<'a, V> {
-    fn new(recurrence: &'a Recurrence<'a, V>, usage: Use) -> Self {
+impl<'a, 'hand, V: Value> TotalsTable<'a, 'hand, V> {
+    fn new(recurrence: &'a Recurrence<'hand, V>, usage: Use) -> Self {
         let words = if usage == Use::Any { recurrence.shape.parts.len().div_ceil(64) } else { 1 };
         Self { recurrence, totals: ValueTable::new(Totals::NONE), includes_one: Vec::new(), words }
     }

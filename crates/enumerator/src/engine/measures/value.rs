@@ -102,7 +102,25 @@ impl Value for i64 {
             (_, true) => (over(known, high.max(1)), over(known, low)),
             (_, false) => (low.saturating_mul(known), high.saturating_mul(known)),
         };
-        let start = row.partition_point(|&value| value < least);
-        start..row.partition_point(|&value| value <= greatest).max(start)
+        let start = if row.first().is_none_or(|&first| first >= least) { 0 } else { count_below(row, least) };
+        start..count_below(row, greatest.saturating_add(1)).max(start)
+    }
+}
+
+/// The number of an ascending row's values that are below `limit`.
+#[inline(always)]
+fn count_below(row: &[i64], limit: i64) -> usize {
+    match *row {
+        [] => 0,
+        [.., last] if last < limit => row.len(),
+        _ => {
+            let (mut below, mut len) = (0, row.len());
+            while len > 1 {
+                let half = len / 2;
+                below = std::hint::select_unpredictable(row[below + half] < limit, below + half, below);
+                len -= half;
+            }
+            below + usize::from(row[below] < limit)
+        }
     }
 }

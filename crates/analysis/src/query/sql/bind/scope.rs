@@ -5,6 +5,7 @@ use crate::query::sql::expr::Expr;
 use crate::query::sql::plan::{AggregateCall, Plan, WindowCall};
 use crate::query::sql::values::ColumnId;
 use itertools::Itertools;
+use reachmap_enumerator::measure::Measure;
 use std::fmt;
 
 /// A column as a statement names it.
@@ -59,7 +60,11 @@ pub fn position(columns: &[Named], table: Option<&str>, name: &str) -> Result<Op
 pub fn missing(columns: &[Named], name: impl fmt::Display) -> String {
     let has_one_table = columns.iter().map(|column| &column.table).all_equal();
     let shown = |column: &Named| if has_one_table { column.name.clone() } else { column.to_string() };
+    let is_measure = Measure::ALL.iter().any(|measure| measure.column().eq_ignore_ascii_case(&name.to_string()));
     match columns.iter().filter(|column| !column.is_hidden).map(shown).join(", ") {
+        names if is_measure && !names.is_empty() => format!(
+            "there is no column {name}; the columns are {names}, and `pairs` has a measure only if it was enumerated with it"
+        ),
         names if names.is_empty() => format!("there is no column {name}, and no table to take it from"),
         names => format!("there is no column {name}; the columns are {names}"),
     }
