@@ -40,7 +40,7 @@ def keywords_of(function):
 
 
 QUESTIONS = [name for name in _native.describe(["query"])[0] if name != "help"]
-COUNTERPARTS = {(name,): getattr(rm, name) for name in ["solve", "check", "puzzles", "enumerate"]}
+COUNTERPARTS = {(name,): getattr(rm, name) for name in ["solve", "check", "puzzles", "enumerate", "compare"]}
 COUNTERPARTS |= {("query", name): getattr(rm.Game, name.replace("-", "_"), None) for name in QUESTIONS}
 
 
@@ -49,7 +49,15 @@ def test_every_question_and_flag_has_a_declared_counterpart(command):
     assert COUNTERPARTS[command] and COUNTERPARTS[command].__doc__
     flags, declared = set(_words.flags_of(*command)), keywords_of(COUNTERPARTS[command])
     assert flags - declared - {"force"} == set()
-    assert declared - flags - {"self", "study", "hand", "hands", "others", "statement", "tables"} == set()
+    assert (
+        declared - flags - {"self", "study", "hand", "hands", "others", "statement", "tables", "first", "second"}
+        == set()
+    )
+
+
+def test_every_other_command_is_left_out_on_purpose():
+    left_out = {"analyze", "merge", "verify", "digits", "rendezvous", "grid", "completions", "help"}
+    assert set(_native.describe([])[0]) - {*rm.__all__, *vars(rm.Game), "query"} == left_out
 
 
 @pytest.mark.parametrize("module", [_answers, _games, _sets, rm.rewards], ids=lambda module: module.__name__)
@@ -90,7 +98,8 @@ def test_a_hand_is_any_sequence_in_any_order(kind, game):
     assert game.supersets(kind([25, 1, 9, 1])).equals(game.supersets("1 1 9 25"))
 
 
-def test_tables_are_those_that_the_commands_print(reachmap, game):
+def test_tables_are_those_that_the_commands_print(reachmap, game, tmp_path):
+    wider = rm.enumerate(out=tmp_path, numbers="rational", **RULES)
     query = [reachmap, "query", game.path]
     pairs = [
         (game.rank(top=7), [*query, "rank", "--top", 7]),
@@ -101,6 +110,13 @@ def test_tables_are_those_that_the_commands_print(reachmap, game):
             game.hands(reach=[24, range(5, 9)], miss=149, with_=[2, 2], without=25),
             [*query, "hands", "--reach", "24,5-8", "--miss", 149, "--with", "2,2", "--without", 25],
         ),
+        (game.hands(quota=["1:25", "0-1:1-4"]), [*query, "hands", "--quota", "1:25,0-1:1-4"]),
+        (game.common([9, 2, 3, 25], [1, 2, 3, 4]), [*query, "common", "2,3,9,25", "1,2,3,4"]),
+        (game.union([9, 2, 3, 25], [1, 2, 3, 4]), [*query, "union", "2,3,9,25", "1,2,3,4"]),
+        (game.similar([9, 2, 3, 25], top=4), [*query, "similar", "2,3,9,25", "--top", 4]),
+        (game.complements([9, 2, 3, 25]), [*query, "complements", "2,3,9,25"]),
+        (game.frontier(), [*query, "frontier"]),
+        (game.cover(), [*query, "cover"]),
         (game.table("targets"), [*query, "sql", "SELECT * FROM targets"]),
         (rm.solve([4, 4, 4], targets=range(3, 6)), [reachmap, "solve", 4, 4, 4, "--targets", "3-5"]),
         (rm.solve([1, 2, 3, 4], 24, all=True), [reachmap, "solve", 1, 2, 3, 4, "--target", 24, "--all"]),
@@ -112,6 +128,9 @@ def test_tables_are_those_that_the_commands_print(reachmap, game):
     ]
     for frame, command in pairs:
         assert frame.to_dicts() == printed(*command) != []
+    assert rm.compare(game, wider, "hand").to_dicts() == printed(
+        reachmap, "compare", game.path, tmp_path, "--by", "hand", status=1
+    )
     assert game.hands(reach=149, miss=149).schema == {"hand": pl.List(pl.Int64), "count": pl.Int64}
     assert rm.estimate(**RULES)["hands"].item() == len(game) == len(rm.open(game))
 
@@ -197,6 +216,22 @@ def test_bad_input_is_a_value_error_in_python_s_terms(call, message, game):
     with pytest.raises(ValueError, match=message) as refusal:
         call(game)
     assert "--" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("message", "translated"),
+    [
+        (
+            "pass --top 100 or less, or --keep counts (about 2 MB)",
+            'pass top=100 or less, or keep="counts" (about 2 MB)',
+        ),
+        ("lower --count, or bring --test nearer 0.5", "lower count, or bring test nearer 0.5"),
+        ("such as --targets 0-100, or --test 0.1.", 'such as targets="0-100", or test=0.1.'),
+        ("'--with <TILES>' and --split-by hand, not 3--4 or --x", "'with_' and split_by=\"hand\", not 3--4 or --x"),
+    ],
+)
+def test_flags_in_a_message_become_keywords(message, translated):
+    assert _words.in_python_terms(message) == translated
 
 
 def test_an_unknown_keyword_is_refused_with_the_known_ones(game):

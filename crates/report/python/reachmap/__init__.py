@@ -6,7 +6,7 @@ to ask questions of. `rewards` has reward functions for TRL and verl, and `keywo
 
 from reachmap import keywords, rewards
 from reachmap._answers import Solution, Verdict, check, solve
-from reachmap._games import Game, enumerate, estimate, open
+from reachmap._games import Game, compare, enumerate, estimate, open
 from reachmap._native import VERSION as __version__
 from reachmap._sets import puzzles, studies
 
@@ -16,6 +16,7 @@ __all__ = [
     "Verdict",
     "__version__",
     "check",
+    "compare",
     "enumerate",
     "estimate",
     "keywords",

@@ -24,14 +24,12 @@ def is_table(value: object) -> bool:
 
 
 def run(words: Sequence[str], tables: Mapping[str, object] | None = None) -> "pl.DataFrame":
-    """The rows of a command. `tables` are those that it may read by name, and its notes are logged."""
+    """The rows of a command. `tables` are those that it may read by name."""
     import polars as pl
 
     streams = {name: _stream(table) for name, table in (tables or {}).items()}
     with explained(), progress_line(words[0]) as on_tick:
-        stream, notes = _native.run(words, streams, on_tick)
-    for note in notes:
-        logging.getLogger("reachmap").warning(in_python_terms(note))
+        stream = _native.run(words, streams, on_tick)
     return pl.DataFrame(SimpleNamespace(__arrow_c_stream__=lambda requested_schema=None: stream))
 
 
@@ -45,22 +43,25 @@ def _stream(table: Any) -> object:
 
 
 @contextmanager
-def progress_line(label: str) -> Iterator[Callable[[float | None], None]]:
-    """A function that shows the share done, on a terminal or in a notebook. The line is wiped at the end."""
+def progress_line(label: str) -> Iterator[Callable[[float | None, list[str]], None]]:
+    """A function that logs notes, and shows the share done on a terminal or in a notebook until the work ends."""
     start, shown = time.monotonic(), ""
 
-    def show(share: float | None) -> None:
+    def show(line: str) -> None:
         nonlocal shown
-        seconds = time.monotonic() - start
-        if seconds < _QUIET_SECONDS or not ("ipykernel" in sys.modules or sys.stderr and sys.stderr.isatty()):
-            return
-        line = f"{label}: {seconds:.0f} s" + (f", {share:.0%} done" if share else "")
         if line != shown:
-            print(f"\r{line:{len(shown)}}", end="", file=sys.stderr, flush=True)
+            print(f"\r{line:{len(shown)}}", end="" if line else "\r", file=sys.stderr, flush=True)
             shown = line
 
+    def on_tick(share: float | None, notes: list[str]) -> None:
+        for note in notes:
+            show("")
+            logging.getLogger("reachmap").warning(in_python_terms(note))
+        seconds = time.monotonic() - start
+        if seconds >= _QUIET_SECONDS and ("ipykernel" in sys.modules or sys.stderr and sys.stderr.isatty()):
+            show(f"{label}: {seconds:.0f} s" + (f", {share:.0%} done" if share else ""))
+
     try:
-        yield show
+        yield on_tick
     finally:
-        if shown:
-            print(f"\r{'':{len(shown)}}\r", end="", file=sys.stderr, flush=True)
+        show("")

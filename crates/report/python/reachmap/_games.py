@@ -64,7 +64,7 @@ class Game:
 
     def reached(self, hand: Hand) -> list[int]:
         """The targets that a hand reaches, ascending."""
-        return (self.matrix([hand])[0].nonzero()[0] + self.targets.start).tolist()  # type: ignore[no-any-return]
+        return self.union(hand)["target"].to_list()
 
     def matrix(
         self,
@@ -124,6 +124,30 @@ class Game:
         """The targets of `hand` that none of the others reaches."""
         return self._ask("diff", keywords, hand, *others)
 
+    def common(self, *hands: Hand, **keywords: Unpack[Resources]) -> "pl.DataFrame":
+        """The targets that every one of the hands reaches."""
+        return self._ask("common", keywords, *hands)
+
+    def union(self, *hands: Hand, **keywords: Unpack[Resources]) -> "pl.DataFrame":
+        """The targets that any of the hands reaches."""
+        return self._ask("union", keywords, *hands)
+
+    def similar(self, hand: Hand, top: int | None = None, **keywords: Unpack[Listing]) -> "pl.DataFrame":
+        """The other hands, by `similarity`: the targets `shared` with `hand`, over those that either reaches."""
+        return self._ask("similar", {"top": top, **keywords}, hand)
+
+    def complements(self, hand: Hand, top: int | None = None, **keywords: Unpack[Listing]) -> "pl.DataFrame":
+        """The other hands, by how many targets they and `hand` reach `together`."""
+        return self._ask("complements", {"top": top, **keywords}, hand)
+
+    def frontier(self, top: int | None = None, **keywords: Unpack[Listing]) -> "pl.DataFrame":
+        """The hands whose targets are no strict subset of another hand's, best first."""
+        return self._ask("frontier", {"top": top, **keywords})
+
+    def cover(self, **keywords: Unpack[Resources]) -> "pl.DataFrame":
+        """Few hands that together reach all that any hand reaches. A logged note says whether fewer might do."""
+        return self._ask("cover", keywords)
+
     def hands(
         self,
         *,
@@ -131,18 +155,18 @@ class Game:
         miss: Spans | None = None,
         with_: Hand | int | None = None,
         without: Spans | None = None,
+        quota: str | Iterable[str] | None = None,
         top: int | None = None,
         **keywords: Unpack[Listing],
     ) -> "pl.DataFrame":
         """The hands that meet every condition given, best first.
 
         They reach all the targets in `reach` and none in `miss`. They hold all the tiles in `with_` and none in
-        `without`.
+        `without`. `quota="2:25-100"` asks for two tiles from 25 to 100.
         """
         held = None if with_ is None else _native.hand_text(with_) or None
-        return self._ask(
-            "hands", {"reach": reach, "miss": miss, "with_": held, "without": without, "top": top, **keywords}
-        )
+        conditions = {"reach": reach, "miss": miss, "with_": held, "without": without, "quota": quota}
+        return self._ask("hands", {**conditions, "top": top, **keywords})
 
     def report(self, *, force: bool = False, **keywords: Unpack[Resources]) -> "pl.DataFrame":
         """Add Parquet tables, and a page with plots, to the dataset's folder. Returns their paths."""
@@ -167,6 +191,16 @@ def enumerate(study: File | None = None, out: File | None = None, **keywords: Un
 def estimate(study: File | None = None, **keywords: Unpack[Enumerating]) -> "pl.DataFrame":
     """The hands, files, memory, disk and time that `enumerate` would take, as one row. Nothing is written."""
     return run(["enumerate", "--dry-run", *flags(("enumerate",), keywords), *study_words(study)])
+
+
+def compare(
+    first: File, second: File, by: Literal["total", "hand", "target", "pair"] = "total", **keywords: Unpack[Resources]
+) -> "pl.DataFrame":
+    """What the second game has `gained` and `lost`, on the hands and targets that both have.
+
+    Each is a `Game` or its folder. There is one row in total, or one for each hand, target or pair that differs.
+    """
+    return run(["compare", *flags(("compare",), {"by": by, **keywords}), "--", *items([first, second])])
 
 
 def open(path: File) -> Game:

@@ -11,7 +11,12 @@ from reachmap import _native
 # These say where text is printed, or belong to one process of many.
 NOT_KEYWORDS = frozenset({"help", "format", "output", "file", "shard", "dry-run"})
 
-_FLAG = re.compile(r"(?<![\w-])--([a-z][a-z-]*)(?: <[^>]*>| (\d[\w:/-]*(?:\.\d+)?|bitmaps|counts|summary|hand)\b)?")
+# A flag in a message, and its value. Only after a few flags is a plain word the value, and not the rest of a sentence.
+_FLAG = re.compile(
+    r"""(?<![\w-]) -- (?P<name> (?P<worded> keep|measure|split-by|by )\b | [a-z][a-z-]* )
+    (?: [ ]<[^>]*> | [ ](?P<value> (?(worded) [a-z][a-z,-]* | \d[\w:/-]* (?:\.\d+)? ) ) \b )?""",
+    re.VERBOSE,
+)
 _ENUMERATE = re.compile(r"`reachmap enumerate[^`]*`")
 
 
@@ -68,7 +73,7 @@ def in_python_terms(message: str) -> str:
     """`pass --memory 2G` becomes `pass memory="2G"`."""
 
     def keyword(found: re.Match[str]) -> str:
-        name, value = found.groups()
+        name, value = found["name"], found["value"]
         if name not in _all_flags() or name in NOT_KEYWORDS:
             return "a table of puzzles" if name == "file" else found[0]
         if _all_flags()[name] == "none":

@@ -30,8 +30,8 @@ pub fn run(arguments: &Bound<'_, PyTuple>) -> PyResult<Py<PyAny>> {
     let tables = streams.into_iter().map(|(name, stream)| arrow::import(&stream).map(|frame| (name, frame)));
     let caller = Caller::new(tables.try_collect()?, flag::<Memory>(&matches, "memory").unwrap_or_default().into());
     let (_, caller) = worker::run(caller, flag(&matches, "threads"), &on_tick, || cli::run(command).map(drop))?;
-    let received = std::mem::take(&mut *caller.received());
-    (arrow::export(arguments.py(), received.frames)?, received.notes).into_py_any(arguments.py())
+    let frames = std::mem::take(&mut caller.received().frames);
+    arrow::export(arguments.py(), frames)?.into_py_any(arguments.py())
 }
 
 /// A command's subcommands, and how many values each of its flags takes.

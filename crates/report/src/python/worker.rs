@@ -18,7 +18,7 @@ const STOPPING_TIME: Duration = Duration::from_secs(2);
 /// As much as a program's main thread has.
 const STACK_BYTES: usize = 8 << 20;
 
-/// Runs `work` for `caller` without the GIL, and gives `on_tick` its progress now and then.
+/// Runs `work` for `caller` without the GIL, and gives `on_tick` its progress and its new notes now and then.
 ///
 /// Each call has a new pool of threads. So calls do not wait for each other, and one works in a forked process too.
 pub fn run<T: Send + 'static>(
@@ -36,12 +36,19 @@ pub fn run<T: Send + 'static>(
     pool.spawn(move || drop(sender.send(panic::catch_unwind(AssertUnwindSafe(work)))));
     let receiver = Mutex::new(receiver);
     let wait = |time| py.detach(|| receiver.lock().expect("one thread takes it").recv_timeout(time).ok());
+    let tick = || {
+        let mut received = caller.received();
+        let share = received.progress.map(|progress| progress.done as f64 / progress.total.max(1) as f64);
+        let notes = std::mem::take(&mut received.notes);
+        drop(received);
+        py.check_signals().and_then(|()| on_tick.call1((share, notes)))
+    };
     loop {
         if let Some(result) = wait(TICK) {
+            tick()?;
             return Ok((result.unwrap_or_else(|panic| panic::resume_unwind(panic)).map_err(refusal)?, caller));
         }
-        let progress = caller.received().progress.map(|progress| progress.done as f64 / progress.total.max(1) as f64);
-        if let Err(error) = py.check_signals().and_then(|()| on_tick.call1((progress,))) {
+        if let Err(error) = tick() {
             task.stop();
             wait(STOPPING_TIME);
             return Err(error);
