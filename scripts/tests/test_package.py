@@ -161,6 +161,16 @@ def test_a_long_table_comes_back_in_order():
     assert solved["n"].equals(rows["n"]) and solved["reached"].all()
 
 
+def test_measures_are_attributes_and_columns(tmp_path):
+    one = rm.solve([2, 8, 9, 75], 77, study="countdown", measure="all")
+    assert (one.fewest_tiles, one.solutions, one.minimal_solutions, one.largest_step) == (2, 7, 1, 77)
+    assert rm.solve([2, 75], 77).difficulty is None
+    wanted = {"use": "any", "numbers": "natural", "measure": ["minimal_solutions", "difficulty"]}
+    stored = rm.enumerate(pool=[2, 8, 9, 75], hand=4, targets=77, out=tmp_path, **wanted).table("pairs")
+    solved = rm.solve(stored.select("hand"), targets=range(77, 78), steps=True, **wanted)
+    assert stored[wanted["measure"]].rows() == solved[wanted["measure"]].rows() == [(1, one.difficulty)]
+
+
 def test_sql_joins_a_table_of_the_caller_s(game):
     mine = pd.DataFrame({"target": [24, 149], "name": ["usual", "odd"]})
     joined = game.sql("SELECT name, hands FROM mine JOIN targets USING (target) ORDER BY target", {"mine": mine})
@@ -257,7 +267,7 @@ def test_an_edited_study_is_read_again(tmp_path):
 INTERRUPTED = """
 import os, signal, sys, threading, time
 import polars as pl, reachmap
-game = reachmap.enumerate("countdown", out="game")
+game = reachmap.enumerate("countdown", out="game", measure="none")
 sys.stderr.isatty = lambda: True
 threading.Timer(1.5, os.kill, [os.getpid(), signal.SIGINT]).start()
 try:
@@ -276,6 +286,7 @@ except KeyboardInterrupt:
     "call",
     [
         "reachmap.enumerate('hundred', out='long')",
+        "reachmap.solve(range(2, 11), 987654, measure='all')",
         "reachmap.puzzles('countdown', count=10**6)",
         "reachmap.solve(pl.DataFrame({'nums': [[n, 3, 7, 11, 19, 23, 97] for n in range(9999)]}), 987654321)",
         "game.sql('SELECT sum(a.target % b.target) FROM pairs a, pairs b')",

@@ -47,6 +47,16 @@ class Solution(_Row):
     """What a miss means, and any limit that the search reached."""
     set: str | None = None
     """The first of a study's rule sets that reaches the target, if it has a ladder of them."""
+    fewest_tiles: int | None = None
+    """The fewest tiles that any solution uses. This and the four below are `None` unless `measure` names them."""
+    solutions: int | None = None
+    """The number of distinct solutions."""
+    minimal_solutions: int | None = None
+    """Those whose tiles include no smaller set that also makes the target."""
+    largest_step: int | None = None
+    """The least `max_value` under which it can still be solved."""
+    difficulty: float | None = None
+    """Higher is harder for a person."""
 
     def __bool__(self) -> bool:
         return self.reached
@@ -104,7 +114,7 @@ def solve(
     - a DataFrame or a `Path` in place of the hand: its rows with their solutions. `target` serves rows that have none.
 
     The rules are a `study`, or keywords such as `use="any"` and `ops`; see `reachmap.keywords.Solving`. With no study,
-    a step may be any rational number.
+    a step may be any rational number. `measure="all"` adds how hard each puzzle is.
     """
     if is_table(hand) or isinstance(hand, PathLike):
         return _audit("solve", hand, {"target": target, "targets": targets, "all": all, **keywords})

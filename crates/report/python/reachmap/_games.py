@@ -101,7 +101,9 @@ class Game:
     def table(
         self, name: Literal["hands", "targets", "pairs", "histogram", "best", "worst"], **keywords: Unpack[Resources]
     ) -> "pl.DataFrame":
-        """One of the dataset's tables, whole. `pairs` has a row for each target that each hand reaches."""
+        """One of the dataset's tables, whole. `pairs` has a row for each target that each hand reaches, with
+        any measures that were stored.
+        """
         return self.sql('SELECT * FROM "{}"'.format(name.replace('"', '""')), **keywords)
 
     def rank(self, top: int | None = None, **keywords: Unpack[Listing]) -> "pl.DataFrame":

@@ -17,6 +17,9 @@ Span: TypeAlias = SupportsIndex | range | str
 Spans: TypeAlias = Span | Iterable[Span]
 """One span or several."""
 
+Measures: TypeAlias = str | Iterable[str]
+"""`"all"`, or any of `fewest_tiles`, `solutions`, `minimal_solutions`, `largest_step` and `difficulty`."""
+
 File: TypeAlias = str | PathLike[str]
 """The path of a file or a folder."""
 
@@ -79,6 +82,8 @@ class Solving(PuzzleRules, Columns, Resources, total=False):
 
     limit: int | None
     """The most solutions that `all=True` lists for a target. The default is 100."""
+    measure: Measures | None
+    """Add these measures of how hard each puzzle is."""
     steps: bool
     """Add the column `steps` to a table."""
 
@@ -97,6 +102,8 @@ class Enumerating(GameRules, Resources, total=False):
 
     keep: Literal["bitmaps", "counts", "summary"] | None
     """What to store: every bitmap, every hand's count, or only totals and the best and worst hands."""
+    measure: Measures | None
+    """Store these for every pair too, as columns of the table `pairs`."""
     force: bool
     """Replace a dataset of other rules, and set aside other files that are in the way."""
 

@@ -3,12 +3,14 @@
 use super::Answer;
 use super::caller::Caller;
 use super::print::{self, Origin, OutputFlags};
+use super::progress::Bar;
 use crate::output::Format;
 use anyhow::{Context, bail, ensure};
 use itertools::Itertools;
 use polars::prelude::DataFrame;
 use reachmap_analysis::answers::{Audit, ColumnNames, FrameAuditor, LineAuditor, Summary};
 use reachmap_analysis::import::{Block, InputFile};
+use reachmap_enumerator::dataset::Progress;
 use reachmap_enumerator::memory::Budget;
 use std::io::{self, BufRead, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -85,8 +87,9 @@ fn answer_caller(
     let summary = match caller.tables.get(&*path.to_string_lossy()) {
         None => print_file(audit, path, budget, output)?,
         Some(table) => {
-            let mut auditor = FrameAuditor::new(audit, Vec::new(), budget.share(2));
+            let (mut auditor, bar) = (FrameAuditor::new(audit, Vec::new(), budget.share(2)), Bar::new("rows"));
             for start in (0..table.height().max(1)).step_by(BLOCK_ROWS) {
+                bar.show(Progress { done: start as u64, total: table.height() as u64 });
                 let block = Block::new(table.slice(start as i64, BLOCK_ROWS), start);
                 auditor.answer(&block, |frame| anyhow::Ok(caller.take(&frame)?))?;
             }

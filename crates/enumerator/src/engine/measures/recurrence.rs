@@ -104,6 +104,7 @@ impl<V: Value> Recurrence<'_, V> {
     /// Takes from the allowance for good.
     #[inline]
     pub fn spend(&self, work: u64, bytes: usize) -> Result<(), TooLarge> {
+        crate::task::stop_if_asked();
         let left = self.allowance.get();
         let work = left.work.checked_sub(work).ok_or(TooLarge::ForWork)?;
         self.allowance.set(Allowance { work, bytes: left.bytes.checked_sub(bytes).ok_or(TooLarge::ForMemory)? });
