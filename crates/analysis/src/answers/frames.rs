@@ -4,7 +4,7 @@ use super::audit::{Audit, History};
 use super::cells::{TextCells, paths};
 use super::error::AuditError;
 use super::findings::Findings;
-use super::layout::ColumnLayout;
+use super::layout::{ColumnLayout, ColumnNames};
 use super::outputs::our_name;
 use super::puzzle::RowPuzzle;
 use super::summary::Summary;
@@ -15,6 +15,7 @@ use itertools::Itertools;
 use polars::prelude::*;
 use rayon::prelude::*;
 use reachmap_enumerator::memory::Budget;
+use reachmap_enumerator::rules::Arithmetic;
 use std::borrow::Cow;
 
 /// Fewer rows than this are not worth a thread.
@@ -57,11 +58,9 @@ impl<'a> FrameAuditor<'a> {
         block: &Block,
         mut take: impl FnMut(DataFrame) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (audit, layout) = (self.history.audit, self.layout(&block.frame)?);
-        let read = |row| {
-            let puzzle = layout.read(audit.rules.widest(), |cells| cells.get(row));
-            block.fault(row).into_iter().fold(puzzle, |puzzle, fault| puzzle.with_fault(fault.into()))
-        };
+        let (audit, is_first) = (self.history.audit, !std::mem::replace(&mut self.is_started, true));
+        let layout = frame_layout(&block.frame, (&audit.columns, audit.grades), &self.repeated_names, is_first)?;
+        let read = |row| layout.read_row(audit.rules.widest(), block, row);
         let by_row: Vec<_> =
             (0..block.frame.height()).into_par_iter().with_min_len(LEAST_TASK_ROWS).map(read).collect();
         let (order, most) = (audit.rules.widest().order, by_row.len().max(LEAST_FRAME_ROWS));
@@ -104,23 +103,34 @@ impl<'a> FrameAuditor<'a> {
         }
         Ok(())
     }
+}
 
-    /// The columns of one block. Only the first must have them all: JSON text may lack a path in some rows.
-    fn layout(&mut self, frame: &DataFrame) -> Result<ColumnLayout<TextCells>, AuditError> {
-        let Audit { columns, grades, .. } = self.history.audit;
-        let layout = columns.layout(*grades, |name| {
-            if self.repeated_names.iter().any(|repeated| is_same_name(repeated, name)) {
-                return Err(AuditError::RepeatedColumn(name.into()));
-            }
-            TextCells::find(frame, name)
-        })?;
-        if !std::mem::replace(&mut self.is_started, true) && frame.width() > 0 {
-            columns.require(&layout, *grades, || {
-                let inside = frame.materialized_column_iter().flat_map(|series| paths(series, series.name()));
-                [frame.columns().iter().map(|column| column.name().to_string()).collect(), inside.collect()]
-            })?;
+/// The columns of one block. Only the first must have them all: JSON text may lack a path in some rows.
+pub(super) fn frame_layout(
+    frame: &DataFrame,
+    (columns, grades): (&ColumnNames, bool),
+    repeated_names: &[&str],
+    is_first: bool,
+) -> Result<ColumnLayout<TextCells>, AuditError> {
+    let layout = columns.layout(grades, |name| {
+        if repeated_names.iter().any(|repeated| is_same_name(repeated, name)) {
+            return Err(AuditError::RepeatedColumn(name.into()));
         }
-        Ok(layout)
+        TextCells::find(frame, name)
+    })?;
+    if is_first && frame.width() > 0 {
+        columns.require(&layout, grades, || {
+            let inside = frame.materialized_column_iter().flat_map(|series| paths(series, series.name()));
+            [frame.columns().iter().map(|column| column.name().to_string()).collect(), inside.collect()]
+        })?;
+    }
+    Ok(layout)
+}
+
+impl ColumnLayout<TextCells> {
+    pub(super) fn read_row(&self, rules: &Arithmetic, block: &Block, row: usize) -> RowPuzzle {
+        let puzzle = self.read(rules, |cells| cells.get(row));
+        block.fault(row).into_iter().fold(puzzle, |puzzle, fault| puzzle.with_fault(fault.into()))
     }
 }
 

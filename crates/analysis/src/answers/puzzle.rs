@@ -25,7 +25,7 @@ impl RowPuzzle {
             .then(|| hand.as_ref().err().into_iter().chain(target.as_ref().err()).join("; and "));
         let (hand, target) = (hand.ok(), target.ok());
         Self {
-            key: hand.as_ref().zip(target).map(|(hand, target)| key(hand, target, order)),
+            key: hand.as_ref().zip(target).map(|(hand, target)| puzzle_key(hand, target, order)),
             hand,
             target,
             fault,
@@ -52,7 +52,8 @@ impl RowPuzzle {
     }
 }
 
-fn key(hand: &Hand, target: i64, order: Order) -> u128 {
+/// A hash that is the same for two puzzles exactly when they are.
+pub(crate) fn puzzle_key(hand: &Hand, target: i64, order: Order) -> u128 {
     let mut bytes = [[0; 8]; MAX_HAND + 1];
     for (slot, number) in bytes.iter_mut().zip([&target].into_iter().chain(hand.iter())) {
         *slot = number.to_le_bytes();

@@ -1,7 +1,7 @@
 //! Deals from the physical pool, within the quotas, without listing its hands.
 
-use super::PuzzleError;
 use super::chance::{Weights, shuffled};
+use super::error::PuzzleError;
 use itertools::Itertools;
 use rand_chacha::ChaCha8Rng;
 use reachmap_enumerator::enumerate::EnumerateError;

@@ -2,19 +2,29 @@
 //! a smaller one.
 
 use super::chance::{self, Purpose, Seed, ShuffledRounds};
-use super::maker::Kind;
-use super::queue::Queue;
+use super::error::PuzzleError;
+use super::excluded::Excluded;
+use super::filter::{Filter, MeasureRange};
+use super::game::Game;
+use super::grade::{Bands, Grade};
+use super::limits::{MAX_COUNT, sample_size};
+use super::maker::{Kind, Recipe};
+use super::puzzle::Puzzle;
+use super::request::{Balance, Request};
+use super::solvable;
+use super::source::{Source, difficulty};
 use super::stream::Stream;
-use super::visits::BYTES_PER_HAND;
-use super::{Balance, Grade, MAX_COUNT, Puzzle, PuzzleError, Request, Solved, most_fruitless_tries, solvable};
+use super::visits::{BYTES_PER_HAND, Visits};
 use crate::tables::POLARS_BYTES;
 use itertools::Itertools;
+use reachmap_enumerator::measure::Measure;
 use reachmap_enumerator::memory::{Budget, OverBudget};
-use std::collections::BTreeMap;
+use reachmap_enumerator::rules::Rules;
 
-/// How many puzzles are sampled to choose the classes of a balanced set, unless a filter names them. A *class* is one
-/// value of the balanced column, such as `easy`. It is chosen if at least 1% of the sample has it.
-const SAMPLE: usize = 500;
+/// Where few hands give a puzzle, the sample for the grades ends once it has this many, and has cost this many
+/// fruitless tries for each puzzle that it was to have.
+const LEAST_SAMPLE: usize = 30;
+const TRIES_PER_SAMPLED: usize = 10;
 
 /// With no more puzzles than this in a game, those that pass a filter are counted by drawing them all.
 const MOST_COUNTED_BY_DRAWING: u64 = 100_000;
@@ -27,131 +37,75 @@ const MOST_SAVING_BYTES: u64 = 30_000_000;
 /// allocator keeps memory for every thread that has worked.
 const THREAD_BYTES: u64 = 16_000_000;
 
-/// The puzzles of one kind that pass the filters, with the hand sizes taking turns.
-struct Source<'a> {
-    request: &'a Request,
-    kind: Kind,
-    streams: Vec<Stream<'a>>,
-    sizes: ShuffledRounds,
-    /// Puzzles that wait for their class to have its turn. Without balance there is one class.
-    waiting: BTreeMap<usize, Queue>,
-    given: BTreeMap<usize, u64>,
-}
-
-impl<'a> Source<'a> {
-    fn new(request: &'a Request, kind: Kind) -> Result<Self, PuzzleError> {
-        let seed = Seed(request.seed);
-        let streams = request.rules.iter().map(|rules| Stream::new(rules, kind, seed)).try_collect()?;
-        let sizes = ShuffledRounds::new(0..request.rules.len(), seed.about(Purpose::Sizes, &[kind as i64]));
-        Ok(Self { request, kind, streams, sizes, waiting: BTreeMap::new(), given: BTreeMap::new() })
+/// The thirds of a game's difficulty, from a sample that depends on nothing but the game.
+pub(super) fn thirds(
+    rules: &Rules,
+    game: &Game,
+    has_dealt_target: bool,
+    budget: Budget,
+) -> Result<Option<Bands>, PuzzleError> {
+    let (filter, excluded, size) = (&Filter::default(), &Excluded::default(), sample_size(rules));
+    let recipe = Recipe {
+        rules,
+        game,
+        kind: Kind::Sample,
+        seed: Seed(0),
+        filter,
+        excluded,
+        has_dealt_target,
+        has_distinct_hands: false,
+    };
+    let (mut stream, mut sample) = (Stream::new(recipe)?, Vec::new());
+    while sample.len() < size
+        && (sample.len() < LEAST_SAMPLE || stream.blanks < TRIES_PER_SAMPLED * size)
+        && let Some(puzzle) = stream.next(budget)?
+    {
+        let Some(difficulty) = difficulty(&puzzle) else { return Ok(None) };
+        sample.push(difficulty);
     }
-
-    fn bytes(&self) -> u64 {
-        self.streams.iter().map(Stream::bytes).sum()
-    }
-
-    /// Draws one puzzle, and keeps it if it passes the filters. Returns whether there was one.
-    fn draw(&mut self, budget: Budget) -> Result<bool, PuzzleError> {
-        while let Some(size) = self.sizes.turn() {
-            let budget = budget.after(self.bytes() - self.streams[size].bytes());
-            let Some(puzzle) = self.streams[size].next(budget)? else {
-                self.sizes.retire(size);
-                continue;
-            };
-            if puzzle.solved.as_ref().is_none_or(|solved| self.request.admits(solved)) {
-                let class = puzzle.solved.as_ref().map_or(0, |solved| self.request.class(solved));
-                let queue = self.waiting.entry(class).or_default();
-                // No set needs more of one class than its count.
-                if queue.len() < SAMPLE.max(self.request.count as usize) {
-                    queue.push(puzzle)?;
-                }
-            }
-            return Ok(true);
-        }
-        Ok(false)
-    }
-
-    fn most_fruitless_tries(&self) -> usize {
-        self.request.rules.iter().map(|rules| most_fruitless_tries(rules.hand_size())).min().unwrap_or(0)
-    }
-
-    fn next(&mut self, class: usize, budget: Budget) -> Result<Puzzle, PuzzleError> {
-        let mut is_exhausted = false;
-        for _ in 0..self.most_fruitless_tries() {
-            if let Some(puzzle) = self.waiting.get_mut(&class).map_or(Ok(None), Queue::pop)? {
-                *self.given.entry(class).or_default() += 1;
-                return Ok(puzzle);
-            }
-            is_exhausted = !self.draw(budget)?;
-            if is_exhausted {
-                break;
-            }
-        }
-        let (count, what) = (self.given.get(&class).copied().unwrap_or(0), self.describe(class));
-        let is_proven = is_exhausted && !self.streams.iter().any(|stream| stream.gave_up);
-        Err(if is_proven { PuzzleError::TooFew { count, what } } else { PuzzleError::TooRare { count, what } })
-    }
-
-    /// The classes that take turns.
-    fn classes(&mut self, budget: Budget) -> Result<Vec<usize>, PuzzleError> {
-        let Request { grades, fewest_tiles, balance, .. } = self.request;
-        match balance {
-            None => return Ok(vec![0]),
-            Some(Balance::Grade) if !grades.is_empty() => {
-                return Ok(grades.iter().map(|&grade| grade as usize).sorted().dedup().collect());
-            }
-            Some(Balance::FewestTiles) if !fewest_tiles.is_empty() => {
-                return Ok(fewest_tiles.iter().copied().sorted().dedup().collect());
-            }
-            Some(_) => {}
-        }
-        let held = |source: &Self| source.waiting.values().map(Queue::len).sum::<usize>();
-        for _ in 0..self.most_fruitless_tries() {
-            if held(self) == SAMPLE || !self.draw(budget)? {
-                break;
-            }
-        }
-        let common = self.waiting.iter().filter(|(_, queue)| 100 * queue.len() >= held(self));
-        Ok(common.map(|(&class, _)| class).collect())
-    }
-
-    fn describe(&self, class: usize) -> String {
-        if self.kind == Kind::Unsolvable {
-            return "puzzles that are unsolvable even with fractions".into();
-        }
-        let (mut grades, mut fewest) = (self.request.grades.clone(), self.request.fewest_tiles.clone());
-        match self.request.balance {
-            _ if self.waiting.is_empty() => {}
-            Some(Balance::Grade) => grades = vec![Grade::ALL[class]],
-            Some(Balance::FewestTiles) => fewest = vec![class],
-            None => {}
-        }
-        let grades = if grades.is_empty() { "solvable".into() } else { grades.iter().join(" or ") };
-        let fewest =
-            if fewest.is_empty() { String::new() } else { format!(" that need {} tiles", fewest.iter().join(" or ")) };
-        format!("{grades} puzzles{fewest}")
-    }
+    Ok(Bands::of(sample, Grade::ALL.len()))
 }
 
 impl Request {
-    fn admits(&self, solved: &Solved) -> bool {
-        (self.grades.is_empty() || self.grades.contains(&solved.grade))
-            && (self.fewest_tiles.is_empty() || self.fewest_tiles.contains(&solved.fewest_tiles))
-    }
-
-    fn class(&self, solved: &Solved) -> usize {
-        match self.balance {
-            None => 0,
-            Some(Balance::Grade) => solved.grade as usize,
-            Some(Balance::FewestTiles) => solved.fewest_tiles,
-        }
+    /// A filter for each source of solvable puzzles. A class that a filter names has a source of its own, however rare
+    /// it is.
+    fn filters(&self) -> Vec<Filter> {
+        let whole = self.filter();
+        let (tiles, others): (Vec<_>, Vec<_>) =
+            whole.ranges.iter().partition(|range| range.measure == Measure::FewestTiles);
+        let named: Vec<_> = match self.balance {
+            Some(Balance::Grade) => whole
+                .grades
+                .iter()
+                .sorted()
+                .dedup()
+                .map(|&grade| Filter { grades: vec![grade], ..whole.clone() })
+                .collect(),
+            Some(Balance::FewestTiles) => {
+                let is_named =
+                    |count: &i64| tiles.iter().any(|range: &MeasureRange| (range.low..=range.high).contains(count));
+                let only = |count| {
+                    [&others[..], &[MeasureRange { measure: Measure::FewestTiles, low: count, high: count }]].concat()
+                };
+                self.possible_tiles()
+                    .filter(is_named)
+                    .map(|count| Filter { ranges: only(count), ..whole.clone() })
+                    .collect()
+            }
+            _ => Vec::new(),
+        };
+        if named.is_empty() { vec![whole] } else { named }
     }
 
     /// Refuses a count that is too large, counting the game's puzzles if it has at most `most_hands` hands.
     /// With no more hands than puzzles wanted, that costs less than drawing them.
     fn admit_count(&self, most_hands: u64) -> Result<(), PuzzleError> {
         let solvable = self.count.saturating_sub((self.count as f64 * self.unsolvable).ceil() as u64);
-        let is_selective = self.balance.is_some() || !self.grades.is_empty() || !self.fewest_tiles.is_empty();
+        let is_selective = self.balance.is_some()
+            || !self.filter().measures().is_empty()
+            || !self.excluded.is_empty()
+            || self.has_dealt_target
+            || self.has_distinct_hands;
         match solvable::solvable_puzzles(&self.rules, most_hands, self.memory) {
             Some(count)
                 if count < solvable && is_selective && count <= MOST_COUNTED_BY_DRAWING && self.count <= MAX_COUNT =>
@@ -171,26 +125,70 @@ impl Request {
 
     fn drawing_budget(&self) -> Budget {
         let saving = self.count.saturating_mul(SAVING_BYTES_PER_PUZZLE).min(MOST_SAVING_BYTES);
-        Budget::from(self.memory).after(POLARS_BYTES + saving)
+        Budget::from(self.memory).after(POLARS_BYTES + saving + self.excluded.bytes())
     }
 
-    /// The set's puzzles in order, drawn as they are asked for. Nothing that follows an error may be used.
-    pub fn puzzles(&self) -> Result<impl Iterator<Item = Result<Puzzle, PuzzleError>>, PuzzleError> {
+    /// Hands the set's puzzles to `take` in order, and stops at the first error.
+    pub fn draw<E: From<PuzzleError>>(&self, mut take: impl FnMut(Puzzle) -> Result<(), E>) -> Result<(), E> {
         self.validate()?;
-        let seed = Seed(self.seed);
-        let (mut solvable, mut unsolvable) = (Source::new(self, Kind::Solvable)?, Source::new(self, Kind::Unsolvable)?);
         self.admit_count(self.count)?;
-        let budget = self.drawing_budget();
-        let classes = solvable.classes(budget).map_err(|error| self.restate(error))?;
-        let mut classes = ShuffledRounds::new(classes, seed.about(Purpose::Classes, &[]));
-        let mut unsolvable_places = chance::places(self.unsolvable, seed.about(Purpose::Unsolvable, &[])).peekable();
-        Ok((0..self.count).map(move |place| {
-            let drawn = match unsolvable_places.next_if_eq(&place) {
-                Some(_) => unsolvable.next(0, budget.after(solvable.bytes())),
-                None => solvable.next(classes.turn().unwrap_or(0), budget.after(unsolvable.bytes())),
+        let (games, budget) = self.games()?;
+        let (seed, filters, no_filter) = (Seed(self.seed), self.filters(), Filter::default());
+        let source = |kind, filter, balance| {
+            let (excluded, has_dealt_target, has_distinct_hands) =
+                (&self.excluded, self.has_dealt_target, self.has_distinct_hands);
+            let recipe = |(rules, game)| Recipe {
+                rules,
+                game,
+                kind,
+                seed,
+                filter,
+                excluded,
+                has_dealt_target,
+                has_distinct_hands,
             };
-            drawn.map_err(|error| self.restate(error))
-        }))
+            Source::new(self.rules.iter().zip(&games).map(recipe).collect(), balance, self.count)
+        };
+        let balance = self.balance.filter(|_| filters.len() == 1);
+        let solvable = filters.iter().map(|filter| source(Kind::Solvable, filter, balance));
+        let mut sources: Vec<_> = solvable.chain([source(Kind::Unsolvable, &no_filter, None)]).try_collect()?;
+        let mut turns = Vec::new();
+        for (at, source) in sources[..filters.len()].iter_mut().enumerate() {
+            turns.extend(
+                source.classes(budget).map_err(|error| self.restate(error))?.into_iter().map(|class| (at, class)),
+            );
+        }
+        let mut shuffled_turns = ShuffledRounds::new(0..turns.len(), seed.about(Purpose::Classes, &[]));
+        let mut unsolvable_places = chance::places(self.unsolvable, seed.about(Purpose::Unsolvable, &[])).peekable();
+        let mut used = Visits::default();
+        for place in 0..self.count {
+            let round_and_level = self.levels().map(|levels| (place / levels as u64 + 1, place % levels as u64 + 1));
+            let (source, class) = match round_and_level {
+                _ if unsolvable_places.next_if_eq(&place).is_some() => (filters.len(), 0),
+                Some((_, level)) => turns[level as usize - 1],
+                None => turns[shuffled_turns.turn().unwrap_or(0)],
+            };
+            let held = sources.iter().map(Source::bytes).sum::<u64>() - sources[source].bytes() + used.bytes();
+            // Each source gives a hand only once, but two may give the same.
+            let is_new = |puzzle: &Puzzle| {
+                !self.has_distinct_hands || used.add(&puzzle.nums.iter().copied().sorted().collect_vec()) == Some(0)
+            };
+            let puzzle =
+                sources[source].next(class, budget.after(held), is_new).map_err(|error| self.restate(error))?;
+            take(Puzzle { round_and_level, ..puzzle })?;
+        }
+        Ok(())
+    }
+
+    /// The game of each hand size, with its grades, and what they leave of the budget.
+    fn games(&self) -> Result<(Vec<Game>, Budget), PuzzleError> {
+        let share = self.drawing_budget().share(self.rules.len());
+        let mut games = self.rules.iter().map(|rules| Game::new(*rules.arithmetic(), self.count, share)).collect_vec();
+        let budget = self.drawing_budget().after(games.iter().map(|game| game.measurers.kept_bytes()).sum());
+        for (rules, game) in self.rules.iter().zip(&mut games).filter(|_| self.unsolvable < 1.0) {
+            game.thirds = thirds(rules, game, self.has_dealt_target, budget).map_err(|error| self.restate(error))?;
+        }
+        Ok((games, budget))
     }
 
     /// Says what an error that stopped one puzzle means for the whole set.

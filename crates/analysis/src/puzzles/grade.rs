@@ -1,35 +1,39 @@
-//! One word for how hard a puzzle is.
+//! Bands of difficulty that hold equal shares of a game, and one word for each of three.
 
-use reachmap_enumerator::solve::Difficulty;
 use serde::{Deserialize, Serialize};
 use std::{fmt, str::FromStr};
 
-/// How hard a puzzle is, by points for its difficulty columns.
+/// The third of its game that a puzzle's difficulty is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Grade {
-    /// Up to 2 points.
+    /// The lowest.
     Easy,
-    /// 3 points.
+    /// The middle one.
     Medium,
-    /// 4 points or more.
+    /// The highest.
     Hard,
+}
+
+/// The least difficulty of each band but the first, ascending.
+#[derive(Clone, Debug)]
+pub(super) struct Bands(Vec<i64>);
+
+impl Bands {
+    /// So many bands, which share a sample's difficulties equally, unless it has none.
+    pub fn of(mut sample: Vec<i64>, count: usize) -> Option<Self> {
+        sample.sort_unstable();
+        (!sample.is_empty()).then(|| Self((1..count).map(|band| sample[band * sample.len() / count]).collect()))
+    }
+
+    /// The band, from 0, that holds a difficulty.
+    pub fn band(&self, difficulty: i64) -> usize {
+        self.0.partition_point(|&least| least <= difficulty)
+    }
 }
 
 impl Grade {
     /// Every grade, easiest first.
     pub const ALL: [Self; 3] = [Self::Easy, Self::Medium, Self::Hard];
-
-    pub(super) fn of(difficulty: &Difficulty, hand_size: usize) -> Self {
-        let length = difficulty.fewest_tiles.saturating_sub(3);
-        // A larger hand has more expressions to hide its solutions among.
-        let few = 1 << hand_size.saturating_sub(4);
-        let rarity = usize::from(difficulty.solutions <= few) + usize::from(difficulty.solutions <= 5 * few);
-        match length + rarity + usize::from(difficulty.needs_division) + 2 * usize::from(difficulty.needs_fraction) {
-            ..=2 => Self::Easy,
-            3 => Self::Medium,
-            _ => Self::Hard,
-        }
-    }
 
     /// The word for it.
     pub fn name(self) -> &'static str {

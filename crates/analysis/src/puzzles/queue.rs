@@ -1,6 +1,6 @@
 //! Puzzles that wait for their turn. All but the first and the last few thousand wait in a temporary file.
 
-use super::Puzzle;
+use super::puzzle::Puzzle;
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -61,7 +61,7 @@ mod tests {
         let (mut queue, mut plain) = (Queue::default(), VecDeque::new());
         for target in 0..60_000 {
             if random.random_bool(if target / 15_000 % 2 == 0 { 0.8 } else { 0.15 }) {
-                plain.push_back(Puzzle { nums: vec![1, target], target, solved: None });
+                plain.push_back(Puzzle { nums: vec![1, target], target, solved: None, round_and_level: None });
                 queue.push(plain[plain.len() - 1].clone()).unwrap();
             } else {
                 assert_eq!(queue.pop().unwrap(), plain.pop_front());

@@ -5,11 +5,13 @@
 //! by their number of deals, which is the same distribution. So a small game is drawn to its last puzzle, and a vast
 //! one is never listed.
 
-use super::chance::{Purpose, Seed, Weights};
+use super::chance::{Purpose, Weights};
 use super::deck::Deck;
-use super::maker::{Kind, Maker};
+use super::error::PuzzleError;
+use super::limits::most_fruitless_tries;
+use super::maker::{Kind, Maker, Recipe};
+use super::puzzle::Puzzle;
 use super::visits::Visits;
-use super::{Puzzle, PuzzleError, most_fruitless_tries};
 use rand_chacha::ChaCha8Rng;
 use reachmap_enumerator::memory::{Budget, OverBudget};
 use reachmap_enumerator::rules::{Order, Rules, Tile};
@@ -36,8 +38,7 @@ enum Dealer<'a> {
 
 pub(super) struct Stream<'a> {
     rules: &'a Rules,
-    kind: Kind,
-    seed: Seed,
+    recipe: Recipe<'a>,
     dealer: Dealer<'a>,
     rng: ChaCha8Rng,
     visits: Visits,
@@ -50,18 +51,33 @@ pub(super) struct Stream<'a> {
     wasted: usize,
     /// Whether it gave up after many fruitless tries, and did not run out of puzzles.
     pub gave_up: bool,
+    /// The fruitless tries before the puzzles so far.
+    pub blanks: usize,
 }
 
 impl<'a> Stream<'a> {
-    pub fn new(rules: &'a Rules, kind: Kind, seed: Seed) -> Result<Self, PuzzleError> {
+    pub fn new(recipe: Recipe<'a>) -> Result<Self, PuzzleError> {
+        let Recipe { rules, kind, seed, .. } = recipe;
         let deck = Deck::new(rules)?;
         let dealer = match rules.arithmetic().order {
             Order::Free => Dealer::Deck { deck, is_too_large: false },
             Order::Fixed => listed(rules, rules.pool().as_written().collect()),
         };
-        let rng = seed.about(Purpose::Deals, &[rules.hand_size() as i64, kind as i64]).rng();
+        let rng = seed.about(Purpose::Deals, &[rules.hand_size() as i64, (kind == Kind::Unsolvable).into()]).rng();
         let (visits, dealt, made) = Default::default();
-        Ok(Self { rules, kind, seed, dealer, rng, visits, dealt, made, hands_tried: 0, wasted: 0, gave_up: false })
+        Ok(Self {
+            rules,
+            recipe,
+            dealer,
+            rng,
+            visits,
+            dealt,
+            made,
+            hands_tried: 0,
+            wasted: 0,
+            gave_up: false,
+            blanks: 0,
+        })
     }
 
     /// The memory that it holds between puzzles.
@@ -82,7 +98,10 @@ impl<'a> Stream<'a> {
         let mut blanks = 0;
         while blanks < most_fruitless_tries(self.rules.hand_size()) {
             match self.made.pop_front().transpose()? {
-                Some(Some(puzzle)) => return Ok(Some(puzzle)),
+                Some(Some(puzzle)) => {
+                    self.blanks += blanks;
+                    return Ok(Some(puzzle));
+                }
                 Some(None) => blanks += 1,
                 None if !self.dealt.is_empty() => {
                     budget.less(self.bytes() + SEARCH_BYTES)?;
@@ -157,10 +176,10 @@ impl<'a> Stream<'a> {
         let len = (self.hands_tried / 16).max(2 * rayon::current_num_threads()).min(self.dealt.len());
         let hands: Vec<_> = self.dealt.drain(..len).collect();
         let make = |maker: &mut Maker, (hand, visit): &(Box<[Tile]>, usize)| {
-            if self.visits.is_spent(hand) { Ok((None, false)) } else { maker.make(hand, *visit) }
+            let is_spent = self.visits.is_spent(hand) || (self.recipe.has_distinct_hands && *visit > 0);
+            if is_spent { Ok((None, false)) } else { maker.make(hand, *visit) }
         };
-        let made =
-            budget.map(&hands, |share| Maker::new(self.rules, self.kind, self.seed, share), make, Result::is_err);
+        let made = budget.map(&hands, |share| Maker::new(self.recipe, share), make, Result::is_err);
         for ((hand, visit), made) in hands.into_iter().zip(made) {
             if matches!(made, Ok((_, false))) {
                 self.visits.spend(&hand);

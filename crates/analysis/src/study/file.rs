@@ -57,6 +57,8 @@ pub struct RuleSet {
     pub keep: Option<Keep>,
     /// What its dataset stores for each pair, if the study says.
     pub measure: Option<MeasureSet>,
+    /// Whether a puzzle's target is one of the tiles that its hand leaves in the pool, if the study says.
+    pub dealt_target: Option<bool>,
     /// Whether `analyze` runs it only when it is named.
     pub on_request: bool,
 }
@@ -76,8 +78,9 @@ impl TryFrom<toml::Table> for RuleSet {
 
     fn try_from(mut keys: toml::Table) -> Result<Self, String> {
         let (keep, measure) = (take(&mut keys, "keep")?, take(&mut keys, "measure")?);
+        let dealt_target = take(&mut keys, "dealt-target")?;
         let on_request = take(&mut keys, "on-request")?.unwrap_or_default();
-        Ok(Self { name: String::new(), spec: read(keys.into())?, keep, measure, on_request })
+        Ok(Self { name: String::new(), spec: read(keys.into())?, keep, measure, dealt_target, on_request })
     }
 }
 

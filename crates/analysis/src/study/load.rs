@@ -153,6 +153,7 @@ fn assemble(name: &str, file: StudyFile) -> Result<Study, String> {
         spec: set.spec.or(&shared.spec),
         keep: set.keep.or(shared.keep),
         measure: set.measure.or(shared.measure),
+        dealt_target: set.dealt_target.or(shared.dealt_target),
         on_request: set.on_request,
     };
     let sets = named.into_iter().map(fill).collect_vec();

@@ -67,7 +67,7 @@ pub struct MeasuringCost {
 impl Plan {
     fn measurers(&self, wanted: MeasureSet, budget: Budget) -> Measurers {
         // A lone hand has no others to keep rows for.
-        let for_rows = if self.hands() == 1 { budget.after(budget.bytes()) } else { budget };
+        let for_rows = if self.hands() == 1 { budget.at_most(0) } else { budget };
         Measurers::new(*self.rules().arithmetic(), wanted, for_rows)
     }
 

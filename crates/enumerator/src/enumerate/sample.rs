@@ -48,7 +48,7 @@ impl Plan {
     /// Computes some hands of a region, unless even one is too much for a sample. Call it on a pool of one thread.
     pub(super) fn sample(&self, mut region: Region, level: VectorLevel, budget: Budget) -> Option<Sample> {
         let (rules, pool) = (self.rules(), self.pool());
-        let budget = budget.after(budget.bytes().saturating_sub(MOST_BYTES));
+        let budget = budget.at_most(MOST_BYTES);
         let forward = ForwardEngines::new(rules, budget, MOST_WORK);
         loop {
             let (engine, hands) = (self.engine(&region), region.hand_count(pool));

@@ -85,6 +85,11 @@ impl Budget {
         }
     }
 
+    /// The same, or less if that is more than `bytes`.
+    pub fn at_most(self, bytes: u64) -> Self {
+        self.after(self.bytes().saturating_sub(bytes))
+    }
+
     /// One of `shares` equal shares.
     pub fn share(self, shares: usize) -> Self {
         Self { shares: self.shares.saturating_mul(shares.max(1) as u64), ..self }

@@ -119,6 +119,12 @@ fn puzzles(error: &PuzzleError) -> Option<String> {
         PuzzleError::UnprovenMisses => "drop --unsolvable or the other operators".into(),
         PuzzleError::TestShare(_) => "give --test a share between 0 and 1, such as 0.1".into(),
         PuzzleError::OneTarget => "use --split-by hand".into(),
+        PuzzleError::Rounds { levels, .. } => format!("give --count a multiple of {levels}"),
+        PuzzleError::UnsolvableLevels => "drop --unsolvable or --levels".into(),
+        PuzzleError::Unmeasured => {
+            "use fewer tiles or operators, or drop --levels and the filters on measures and grades".into()
+        }
+        PuzzleError::FileLength(_) => "`reachmap solve --file` takes any number, with --measure and --steps".into(),
         PuzzleError::TooMany => "lower --count".into(),
         PuzzleError::TooFew { .. } => "lower --count, or widen the pool or the targets".into(),
         PuzzleError::TooRare { .. } => "lower --count, or loosen the filters or the rules".into(),

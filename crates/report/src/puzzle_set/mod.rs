@@ -8,30 +8,30 @@ mod worksheet;
 use crate::output::{Format, Origin, OutputError, Printer};
 use itertools::Itertools;
 use polars::prelude::*;
-use reachmap_analysis::puzzles::{self, FILES_KEY, Grade, Puzzle, Request};
+use reachmap_analysis::puzzles::{FILES_KEY, Grade, MAX_WORKSHEET, Puzzle, SetFacts, Solved};
 use reachmap_analysis::tables::parquet::{Footer, ParquetFile, RULES_KEY};
-use reachmap_enumerator::files::{AtomicFile, FileSet, Notice, Standing, checksum};
+use reachmap_enumerator::files::{AtomicFile, FileSet, Notice, Obstacle, Standing, checksum};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 const STEMS: [&str; 3] = ["puzzles", "train", "test"];
 const WORKSHEET: &str = "worksheet.html";
 
-/// The most puzzles on a worksheet: some hundreds of pages.
-pub const MAX_WORKSHEET: u64 = 10_000;
-
 /// The forms to write besides Parquet.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Extras {
     /// A CSV file beside each Parquet file.
     pub csv: bool,
     /// A page to print, with its answer key. It is left out of a set of more than [`MAX_WORKSHEET`] puzzles.
     pub worksheet: bool,
+    /// That page's title, if not the usual one.
+    pub title: Option<String>,
 }
 
 /// Takes a set some puzzles at a time. The folder's earlier set stays until [`SetWriter::finish`] succeeds.
 pub struct SetWriter<'a> {
-    request: &'a Request,
+    facts: &'a SetFacts,
+    title: Option<String>,
     /// The whole set, or else train and then test.
     sides: Vec<Side>,
     /// The worksheet's path, and its puzzles so far.
@@ -49,8 +49,8 @@ struct Side {
     tally: Tally,
 }
 
-/// The number of puzzles of each grade, and then the number that are unsolvable.
-type Tally = [i64; Grade::ALL.len() + 1];
+/// The number of puzzles of each grade, then of those that are unsolvable, and of those with no grade.
+type Tally = [i64; Grade::ALL.len() + 2];
 
 /// The set's folder, if it had to be made. It goes again if it is left empty.
 struct NewFolder(Option<PathBuf>);
@@ -64,9 +64,25 @@ impl Drop for NewFolder {
 impl<'a> SetWriter<'a> {
     /// Starts a set in the forms asked for, and in those that the folder's earlier set has.
     ///
-    /// Without `force`, it refuses a folder that holds another set, or other files of the same names.
-    pub fn create(dir: &Path, request: &'a Request, extras: Extras, force: bool) -> Result<Self, OutputError> {
-        let (place, made_by) = (dir.to_owned(), request.to_string());
+    /// Without `force`, it refuses a folder that holds another set, or other files of the same names. It never
+    /// replaces one of the `inputs`.
+    pub fn create(
+        dir: &Path,
+        facts: &'a SetFacts,
+        inputs: &[PathBuf],
+        extras: Extras,
+        force: bool,
+    ) -> Result<Self, OutputError> {
+        let (place, made_by) = (dir.to_owned(), facts.made_by.clone());
+        let names =
+            STEMS.iter().flat_map(|stem| ["parquet", "csv"].map(|ending| dir.join(stem).with_extension(ending)));
+        let is_input = |path: &PathBuf| {
+            path.canonicalize()
+                .is_ok_and(|real| inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)))
+        };
+        if let Some(path) = names.into_iter().find(is_input) {
+            return Err(Obstacle::Input.at(&path).into());
+        }
         let earlier = survey(dir, &made_by);
         let has = |ending: &str| {
             earlier
@@ -75,8 +91,8 @@ impl<'a> SetWriter<'a> {
         };
         let has_csv = extras.csv || has("csv");
         let worksheet =
-            ((extras.worksheet || has("html")) && request.count <= MAX_WORKSHEET).then(|| dir.join(WORKSHEET));
-        let stems = if request.test.is_some() { &STEMS[1..] } else { &STEMS[..1] };
+            ((extras.worksheet || has("html")) && facts.count <= MAX_WORKSHEET).then(|| dir.join(WORKSHEET));
+        let stems = if facts.split.is_some() { &STEMS[1..] } else { &STEMS[..1] };
         let tables = stems.iter().map(|stem| dir.join(stem).with_extension("parquet")).collect_vec();
         let copies = tables.iter().filter(|_| has_csv).map(|path| path.with_extension("csv"));
         let files = FileSet::new(dir, force, move || survey(&place, &made_by));
@@ -84,14 +100,21 @@ impl<'a> SetWriter<'a> {
 
         let _folder = NewFolder((!dir.exists()).then(|| dir.into()));
         let sides = tables.into_iter().map(|path| Side::create(path, has_csv)).try_collect()?;
-        Ok(Self { request, sides, worksheet: worksheet.map(|path| (path, Vec::new())), files, _folder })
+        Ok(Self {
+            facts,
+            title: extras.title,
+            sides,
+            worksheet: worksheet.map(|path| (path, Vec::new())),
+            files,
+            _folder,
+        })
     }
 
     /// Takes the next puzzles.
     pub fn push(&mut self, puzzles: &[Puzzle]) -> Result<(), OutputError> {
-        let (test, train): (Vec<_>, Vec<_>) = puzzles.iter().partition(|puzzle| self.request.is_test(puzzle));
+        let (test, train): (Vec<_>, Vec<_>) = puzzles.iter().partition(|puzzle| self.facts.is_test(puzzle));
         self.worksheet.iter_mut().for_each(|(_, held)| held.extend_from_slice(puzzles));
-        self.sides.iter_mut().zip([train, test]).try_for_each(|(side, puzzles)| side.push(&puzzles))
+        self.sides.iter_mut().zip([train, test]).try_for_each(|(side, puzzles)| side.push(self.facts, &puzzles))
     }
 
     /// Replaces the earlier set. Gives a row for each file: its `puzzles`, by grade, and those that are `unsolvable`.
@@ -106,11 +129,11 @@ impl<'a> SetWriter<'a> {
             }
         }
         if let Some((path, puzzles)) = self.worksheet {
-            others.push(AtomicFile::holding(&path, worksheet::render(self.request, &puzzles))?);
+            others.push(AtomicFile::holding(&path, worksheet::render(self.facts, self.title.as_deref(), &puzzles))?);
             rows.push((path, std::array::from_fn(|at| self.sides.iter().map(|side| side.tally[at]).sum())));
         }
         let checksums = others.iter().map(AtomicFile::checksum).collect::<io::Result<Vec<_>>>()?;
-        let metadata = [(RULES_KEY, &*self.request.to_string()), (FILES_KEY, &format!("[{}]", checksums.join(" ")))];
+        let metadata = [(RULES_KEY, &*self.facts.made_by), (FILES_KEY, &format!("[{}]", checksums.join(" ")))];
         for side in self.sides {
             self.files.add(side.parquet.finish(&metadata)?)?;
         }
@@ -130,11 +153,12 @@ impl Side {
         Ok(Self { path, parquet, csv, tally: Tally::default() })
     }
 
-    fn push(&mut self, puzzles: &[&Puzzle]) -> Result<(), OutputError> {
+    fn push(&mut self, facts: &SetFacts, puzzles: &[&Puzzle]) -> Result<(), OutputError> {
         for puzzle in puzzles {
-            self.tally[puzzle.solved.as_ref().map_or(Grade::ALL.len(), |solved| solved.grade as usize)] += 1;
+            let grade = |solved: &Solved| solved.grade.map_or(Grade::ALL.len() + 1, |grade| grade as usize);
+            self.tally[puzzle.solved.as_ref().map_or(Grade::ALL.len(), grade)] += 1;
         }
-        let frame = puzzles::frame(puzzles);
+        let frame = facts.frame(puzzles);
         self.parquet.push(&frame)?;
         self.csv.as_mut().map_or(Ok(()), |(_, printer)| printer.push(&frame))
     }
