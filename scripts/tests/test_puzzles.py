@@ -12,6 +12,7 @@ from fractions import Fraction
 import pyarrow.parquet as pq
 import pytest
 
+MEASURES = ["fewest_tiles", "solutions", "minimal_solutions", "largest_step", "difficulty"]
 SMALL = "--pool 1-9x2 --hand 3 --targets 1-30"
 
 
@@ -89,7 +90,7 @@ def test_a_filter_that_runs_out_says_how_many_pass_it(draw, run):
         assert f"only {hard} hard puzzles" in run(f"twenty-four {flags}").stderr
 
 
-def test_difficulty_columns_are_true_and_give_the_grade(draw):
+def test_what_a_puzzle_needs_is_true(draw):
     for row in draw("--pool 1-9x2 --hand 4 --targets 20-30 --use any --numbers rational --count 400 --seed 3"):
         subsets = [tiles for size in range(1, 5) for tiles in itertools.combinations(hand(row), size)]
         sizes = [len(tiles) for tiles in subsets if row["target"] in values(tiles, "rational")]
@@ -97,15 +98,99 @@ def test_difficulty_columns_are_true_and_give_the_grade(draw):
         assert eval(re.sub(r"\d+", r"Fraction(\g<0>)", row["expression"])) == row["target"]
         assert row["needs_division"] == all(row["target"] not in values(t, "rational", False) for t in subsets)
         assert row["needs_fraction"] == all(row["target"] not in values(t, "integer") for t in subsets)
-        points = max(0, min(sizes) - 3) + (row["solutions"] == 1) + (row["solutions"] <= 5)
-        points += row["needs_division"] + 2 * row["needs_fraction"]
-        assert row["grade"] == ("easy" if points <= 2 else "medium" if points == 3 else "hard")
 
 
-def test_solutions_are_those_that_solve_lists(draw):
-    for row in draw("twenty-four --count 15 --seed 5"):
-        listed = draw(f"{' '.join(map(str, row['nums']))} --target 24 --study twenty-four --all", "solve")
+@pytest.mark.parametrize("study", ["twenty-four", "countdown", "krypto"])
+def test_the_measures_are_those_that_solve_gives(draw, study):
+    for row in draw(f"{study} --count 8 --seed 5"):
+        puzzle = f"{' '.join(map(str, row['nums']))} --target {row['target']} --study {study}"
+        listed = draw(f"{puzzle} --all --limit 9999 --measure all", "solve")
         assert len(listed) == row["solutions"]
+        assert [row[name] for name in MEASURES] == [listed[0][name] for name in MEASURES]
+
+
+@pytest.mark.parametrize("game", ["twenty-four --count 1362", "countdown --hand 7 --count 600"])
+def test_grades_are_thirds_of_the_game(draw, game):
+    rows = sorted(draw(f"{game} --seed 2"), key=lambda row: row["difficulty"])
+    runs = [(grade, len(list(run))) for grade, run in itertools.groupby(row["grade"] for row in rows)]
+    assert [grade for grade, _ in runs] == ["easy", "medium", "hard"]
+    assert all(count / len(rows) == pytest.approx(1 / 3, abs=0.08) for _, count in runs)
+
+
+@pytest.mark.parametrize("numbers", ["natural", "rational"])
+@pytest.mark.parametrize(
+    ("flags", "passes"),
+    [
+        ("--fewest-tiles 1,3", lambda row: row["fewest_tiles"] != 2),
+        ("--solutions 3-", lambda row: row["solutions"] >= 3),
+        (
+            "--minimal-solutions 1 --largest-step 0-12",
+            lambda row: row["minimal_solutions"] == 1 and row["largest_step"] < 13,
+        ),
+        ("--difficulty 4.105-7.5", lambda row: 4.105 <= row["difficulty"] <= 7.5),
+    ],
+)
+def test_a_filter_keeps_just_the_puzzles_that_pass_it(draw, run, numbers, flags, passes):
+    game = f"{SMALL} --use any --numbers {numbers}"
+    total = int(re.search(r"only (\d+)", run(f"{game} --count 99999").stderr)[1])
+    expected = pairs(filter(passes, draw(f"{game} --count {total}")))
+    assert sorted(pairs(draw(f"{game} {flags} --count {len(expected)}"))) == sorted(expected)
+    assert f"only {len(expected)} " in run(f"{game} {flags} --count {len(expected) + 1}").stderr
+
+
+def test_two_years_of_daily_puzzles(draw, run, tmp_path):
+    line = "countdown --count 1825 --levels 5 --minimal-solutions 1 --distinct-hands"
+    draw(f"{line} --out first --csv")
+    first, second = (
+        pq.read_table(tmp_path / "first/puzzles.parquet").to_pylist(),
+        draw(f"{line} --exclude first/puzzles.csv"),
+    )
+    for rows in first, second:
+        assert [(row["round"], row["level"]) for row in rows] == list(itertools.product(range(1, 366), range(1, 6)))
+        assert {row["minimal_solutions"] for row in rows} == {1} and len(set(map(hand, rows))) == 1825
+        levels = [[row["difficulty"] for row in rows[level::5]] for level in range(5)]
+        assert all(max(lower) < min(higher) for lower, higher in itertools.pairwise(levels))
+    assert not set(pairs(first)) & set(pairs(second))
+    assert draw(line.replace("1825", "10") + " --threads 1") == first[:10]
+    assert run(f"{line} --exclude first/puzzles.csv --out first --force").returncode == 2
+
+
+def test_distinct_hands_run_out(draw, run):
+    rows = draw(f"{SMALL} --distinct-hands --unsolvable 0.3 --count 120")
+    assert len(set(map(hand, rows))) == 120
+    assert "only 1362 solvable puzzles with distinct hands" in run("twenty-four --distinct-hands --count 1400").stderr
+
+
+def test_a_krypto_target_is_a_card_left_in_the_deck(draw):
+    copies = {tile: 3 if tile < 7 else 4 if tile < 11 else 2 if tile < 18 else 1 for tile in range(1, 26)}
+    rows = draw("krypto --count 3000")
+    assert all(row["nums"].count(row["target"]) < copies[row["target"]] for row in rows)
+    assert sum(row["target"] > 17 for row in rows) / 3000 == pytest.approx(8 / 56, abs=0.025)
+    assert any(
+        row["nums"].count(row["target"]) == copies[row["target"]]
+        for row in draw("krypto --count 300 --dealt-target=false")
+    )
+
+
+def test_a_file_of_puzzles_becomes_a_worksheet(draw, run, tmp_path):
+    (tmp_path / "mine.csv").write_text("Tiles;Target\n8 3 8 3;24\n1 1 1 1;24\n4 6;24\n")
+    draw("twenty-four --file mine.csv --out sheet --worksheet --title <b>{{7*7}}")
+    rows = pq.read_table(tmp_path / "sheet/puzzles.parquet").to_pylist()
+    assert [(row["nums"], row["solutions"], row["grade"]) for row in rows] == [
+        ([8, 3, 8, 3], 1, "hard"),
+        ([1] * 4, 0, None),
+        ([4, 6], 1, None),
+    ]
+    page = (tmp_path / "sheet/worksheet.html").read_text()
+    assert "<h1>&lt;b&gt;{{7*7}}</h1>" in page and "6 × 4 = 24" in page and "24 cannot be made" in page
+    (tmp_path / "mine.csv").write_text("nums,target\n1 2,3\n1 two,3\n")
+    assert "line 3" in run("--file mine.csv").stderr
+
+
+def test_a_wide_range_and_a_large_hand_are_no_obstacle(draw):
+    assert len(draw("--pool 1-100x4 --hand 4 --targets 1-1000000000 --count 500")) == 500
+    [row] = draw("--pool 1-30 --hand 13 --use any --targets 100-999 --count 1")
+    assert row["fewest_tiles"] < 5 and row["difficulty"] is row["grade"] is row["solutions"] is None
 
 
 @pytest.mark.parametrize("flags", ["", "--hand 3-4 --balance grade --unsolvable 0.15 --test 0.3"])
@@ -203,6 +288,10 @@ def test_only_force_replaces_another_set_or_an_edited_file(draw, run, tmp_path):
         ("--test 0.1 --split-by target", "one target"),
         ("--quota 1:50-60", "quota"),
         ("--hand 4-3", "rising range"),
+        ("--difficulty 9-3", "rising range"),
+        ("--levels 2", "multiple of 2"),
+        ("--levels 5 --unsolvable 0.2", "no level"),
+        ("--exclude nowhere.csv", "nowhere.csv"),
     ],
 )
 def test_a_request_that_cannot_hold_names_the_cause(run, flags, cause):
