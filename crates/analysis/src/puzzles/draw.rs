@@ -1,6 +1,7 @@
 //! Mixes streams of puzzles into one set. Each place is filled without regard to the count, so a larger set extends
 //! a smaller one.
 
+use super::bitmaps::AllBitmaps;
 use super::chance::{self, Purpose, Seed, ShuffledRounds};
 use super::error::PuzzleError;
 use super::excluded::Excluded;
@@ -184,8 +185,10 @@ impl Request {
     fn games(&self) -> Result<(Vec<Game>, Budget), PuzzleError> {
         let share = self.drawing_budget().share(self.rules.len());
         let mut games = self.rules.iter().map(|rules| Game::new(*rules.arithmetic(), self.count, share)).collect_vec();
-        let budget = self.drawing_budget().after(games.iter().map(|game| game.measurers.kept_bytes()).sum());
+        let mut budget = self.drawing_budget().after(games.iter().map(|game| game.measurers.kept_bytes()).sum());
         for (rules, game) in self.rules.iter().zip(&mut games).filter(|_| self.unsolvable < 1.0) {
+            game.bitmaps = AllBitmaps::new(rules, self.count + sample_size(rules) as u64, budget.share(2));
+            budget = budget.after(game.bitmaps.as_ref().map_or(0, AllBitmaps::bytes));
             game.thirds = thirds(rules, game, self.has_dealt_target, budget).map_err(|error| self.restate(error))?;
         }
         Ok((games, budget))

@@ -20,8 +20,10 @@ pub(super) struct Examiner<'a> {
 /// What is known of the hand that was measured last.
 struct LastHand {
     hand: Hand,
-    /// How many of its targets have been measured one at a time.
-    singles: usize,
+    /// How many of its targets have been asked for.
+    asked: usize,
+    /// The same of the hand before, which is likely to be alike.
+    asked_before: usize,
     /// The measures of all of them, if those have been asked for: nothing if that was past the limit on work.
     all: Option<Option<Vec<(i64, Measures)>>>,
 }
@@ -58,9 +60,9 @@ impl<'a> Examiner<'a> {
         let last = LastHand::of(&mut self.last, hand);
         // Under further operators one target takes as long as all. Otherwise all take as long as so many singly.
         let is_basic = self.game.arithmetic.ops.is_basic();
-        let most_singles = if is_basic { 1 << hand.len().saturating_sub(3) } else { 0 };
-        last.singles += 1;
-        if last.all.is_some() || last.singles > most_singles {
+        let most_singles = if is_basic { 1 << hand.len().saturating_sub(4) } else { 0 };
+        last.asked += 1;
+        if last.all.is_some() || last.asked.max(last.asked_before / 4) > most_singles {
             match self.measure_range(hand, targets)? {
                 Some(all) => {
                     return Ok(all
@@ -104,8 +106,8 @@ impl<'a> Examiner<'a> {
 
 impl LastHand {
     fn of<'a>(last: &'a mut Option<Self>, hand: &Hand) -> &'a mut Self {
-        last.take_if(|last| last.hand != *hand);
-        last.get_or_insert_with(|| Self { hand: hand.clone(), singles: 0, all: None })
+        let asked_before = last.take_if(|last| last.hand != *hand).map_or(0, |before| before.asked);
+        last.get_or_insert_with(|| Self { hand: hand.clone(), asked: 0, asked_before, all: None })
     }
 }
 

@@ -1,5 +1,6 @@
 //! What all the puzzles of one hand size share.
 
+use super::bitmaps::AllBitmaps;
 use super::grade::{Bands, Grade};
 use super::limits::{MAX_WORKSHEET, MOST_MEASURING_WORK};
 use reachmap_enumerator::measure::{Measure, MeasureSet, Measurers, Measures};
@@ -12,12 +13,12 @@ const ROW_SHARES: usize = 8;
 const MOST_ROW_BYTES: u64 = 160 << 20;
 
 /// How the puzzles of one game are measured and graded.
-#[derive(Clone)]
 pub(super) struct Game {
     pub arithmetic: Arithmetic,
     pub measurers: Measurers,
     /// The thirds of its difficulty, if they are known.
     pub thirds: Option<Bands>,
+    pub bitmaps: Option<AllBitmaps>,
     pub keeps_steps: bool,
 }
 
@@ -28,7 +29,7 @@ impl Game {
         Self {
             arithmetic,
             measurers: measurers.with_most_work(MOST_MEASURING_WORK),
-            thirds: None,
+            thirds: None, bitmaps: None,
             keeps_steps: count <= MAX_WORKSHEET,
         }
     }

@@ -1,5 +1,6 @@
 //! Puzzle sets: drawn by deal, never twice the same, each with a checked answer and its measures.
 
+mod bitmaps;
 mod chance;
 mod deck;
 mod draw;

@@ -77,7 +77,7 @@ impl Plan {
     }
 
     /// Whether the kernel does all the work, apart from any hands whose values are too large for its lanes.
-    pub(super) fn is_for_kernel(&self) -> bool {
+    pub fn is_for_kernel(&self) -> bool {
         let is_all_kernel = || self.roots.iter().all(|root| self.engine(&root.region) == Engine::Kernel);
         match self.rules().arithmetic().cap() {
             None => self.engine_for(&self.roots[0].region.least_hand(self.pool())) == Engine::Kernel,

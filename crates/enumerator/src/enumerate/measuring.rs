@@ -46,8 +46,8 @@ impl<'a> BatchMeasurer<'a> {
             let found = measurer.measure_range(&hand, self.rules.targets())?;
             assert_eq!(found.len() as i64, count, "the bitmap of {hand} has the targets that its measures have");
             for (measure, place) in Measure::ALL.into_iter().zip(places) {
-                for (slot, &(target, measures)) in place.into_iter().flatten().zip(found) {
-                    let unknown = || EnumerateError::Unmeasured { measure, hand: hand.clone(), target };
+                for (slot, (target, measures)) in place.unwrap_or_default().iter_mut().zip(found) {
+                    let unknown = || EnumerateError::Unmeasured { measure, hand: hand.clone(), target: *target };
                     *slot = measures.get(measure).ok_or_else(unknown)?;
                 }
             }

@@ -53,6 +53,7 @@ impl MeasureSet {
     pub const NONE: Self = Self(0);
     /// Every measure.
     pub const ALL: Self = Self((1 << Measure::ALL.len()) - 1);
+    const COUNTS: Self = Self(1 << Measure::Solutions as u8 | 1 << Measure::MinimalSolutions as u8);
 
     /// Whether it has none.
     pub fn is_empty(&self) -> bool {
@@ -72,12 +73,12 @@ impl MeasureSet {
 
     /// Whether it has either count of solutions.
     pub fn has_counts(self) -> bool {
-        self.contains(Measure::Solutions) || self.contains(Measure::MinimalSolutions)
+        self.0 & Self::COUNTS.0 != 0
     }
 
     /// The same without the counts of solutions.
     pub fn without_counts(self) -> Self {
-        self.iter().filter(|measure| !matches!(measure, Measure::Solutions | Measure::MinimalSolutions)).collect()
+        Self(self.0 & !Self::COUNTS.0)
     }
 
     /// Its measures, in the order of their columns.
@@ -126,22 +127,26 @@ crate::rules::stored_as_text!(MeasureSet);
 
 /// The measures of one puzzle, as far as they are known.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Measures([Option<i64>; Measure::ALL.len()]);
+pub struct Measures {
+    values: [i64; Measure::ALL.len()],
+    known: MeasureSet,
+}
 
 impl Measures {
     /// Those of a puzzle that cannot be solved: it has no solutions, and nothing else to measure.
-    pub const UNSOLVABLE: Self = Self([None, Some(0), Some(0), None, None]);
+    pub const UNSOLVABLE: Self = Self { values: [0; Measure::ALL.len()], known: MeasureSet::COUNTS };
 
     /// One of them, as an integer: see [`Measure::scale`].
     #[inline]
     pub fn get(&self, measure: Measure) -> Option<i64> {
-        self.0[measure as usize]
+        self.known.contains(measure).then_some(self.values[measure as usize])
     }
 
     /// Changes one of them.
     #[inline]
     pub fn set(&mut self, measure: Measure, value: Option<i64>) {
-        self.0[measure as usize] = value;
+        self.values[measure as usize] = value.unwrap_or(0);
+        self.known.0 = self.known.0 & !(1 << measure as u8) | u8::from(value.is_some()) << measure as u8;
     }
 
     /// The difficulty.

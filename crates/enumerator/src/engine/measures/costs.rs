@@ -31,6 +31,8 @@ const USUAL_HEIGHTS: usize = 4096;
 pub struct Weights {
     operators: [f64; Operator::ALL.len()],
     heights: [f64; USUAL_HEIGHTS],
+    /// For each power of two.
+    doublings: [f64; u64::BITS as usize],
     fraction: f64,
     negative: f64,
     one: f64,
@@ -47,6 +49,7 @@ pub static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
     Weights {
         operators: Operator::ALL.map(|operator| libm::exp(-STEP - cost(operator))),
         heights: std::array::from_fn(|height| of_height(height as u64)),
+        doublings: std::array::from_fn(|power| of_height(1 << power)),
         fraction: libm::exp(-FRACTION),
         negative: libm::exp(-UNUSUAL),
         one: libm::exp(-ONE),
@@ -67,8 +70,16 @@ impl Weights {
     /// For a step that gives `value`.
     #[inline(always)]
     pub fn result(&self, value: &Number) -> f64 {
-        let size = self.heights.get(value.height() as usize).copied().unwrap_or_else(|| of_height(value.height()));
+        let size = self.heights.get(value.height() as usize).copied().unwrap_or_else(|| self.large_height(value.height()));
         size * if value.is_integer() { 1.0 } else { self.fraction } * if value.sign() < 0 { self.negative } else { 1.0 }
+    }
+
+    /// Looks up the leading bits, and follows the tangent from there. That errs by less than one part in ten million.
+    #[inline]
+    fn large_height(&self, height: u64) -> f64 {
+        let shift = height.ilog2() + 1 - USUAL_HEIGHTS.ilog2();
+        let (leading, rest) = (height >> shift, height & ((1 << shift) - 1));
+        self.heights[leading as usize] * self.doublings[shift as usize] * (1.0 - SIZE * rest as f64 / (height - rest) as f64)
     }
 
     /// For a step that takes this integer, or a value that is none.
