@@ -36,9 +36,10 @@ def test_countdown_has_the_totals_of_an_independent_program(reachmap, tmp_path):
 @pytest.mark.parametrize("condition", ["true", "target % 7 = 3", "target BETWEEN 99 AND 131 AND solutions > 2"])
 def test_sql_and_the_arrow_files_have_the_same_measures(reachmap, game, condition):
     stored = pl.concat(pl.read_ipc(part) for part in sorted(game.glob("bitmaps/*"))).filter(pl.col("count") > 0)
+    stored = stored.rename({"difficulty_hundredths": "difficulty"})
     targets = [[20 + bit for bit in range(381) if bits[bit // 8] >> bit % 8 & 1] for bits in stored["bitmap"]]
     pairs = stored.select("hand", pl.Series("target", targets), *COLUMNS).explode("target", *COLUMNS)
-    expected = pairs.with_columns(pl.col("difficulty").cast(float).round(2)).filter(pl.sql_expr(condition))
+    expected = pairs.with_columns((pl.col("difficulty") / 100).round(2)).filter(pl.sql_expr(condition))
     assert rows(reachmap, "query", game, "sql", f"SELECT * FROM pairs WHERE {condition}") == expected.to_dicts()
 
 

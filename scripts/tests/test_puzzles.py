@@ -168,7 +168,7 @@ def test_a_krypto_target_is_a_card_left_in_the_deck(draw):
     assert sum(row["target"] > 17 for row in rows) / 3000 == pytest.approx(8 / 56, abs=0.025)
     assert any(
         row["nums"].count(row["target"]) == copies[row["target"]]
-        for row in draw("krypto --count 300 --dealt-target=false")
+        for row in draw("krypto --count 300 --dealt-target=no")
     )
 
 

@@ -29,7 +29,8 @@ impl Game {
         Self {
             arithmetic,
             measurers: measurers.with_most_work(MOST_MEASURING_WORK),
-            thirds: None, bitmaps: None,
+            thirds: None,
+            bitmaps: None,
             keeps_steps: count <= MAX_WORKSHEET,
         }
     }

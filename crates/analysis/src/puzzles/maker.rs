@@ -87,7 +87,13 @@ impl<'a> Maker<'a> {
         let listed = if is_listed { examiner.measure_range(hand, range)? } else { None };
         let mut listed = listed.map(|pairs| pairs.iter().map(|pair| pair.0).collect_vec());
         let negatives = negatives.as_mut().map(|negatives| negatives.reach(hand)).transpose()?;
-        let bitmap = match recipe.game.bitmaps.as_ref().filter(|_| recipe.kind != Kind::Unsolvable).and_then(|all| all.get(hand)) {
+        let bitmap = match recipe
+            .game
+            .bitmaps
+            .as_ref()
+            .filter(|_| recipe.kind != Kind::Unsolvable)
+            .and_then(|all| all.get(hand))
+        {
             Some(bitmap) => bitmap,
             None if listed.is_some() => &[],
             None => targets.reach(hand)?,

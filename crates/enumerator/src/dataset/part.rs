@@ -3,13 +3,14 @@
 use super::Keep;
 use super::manifest::Header;
 use super::sealed::Template;
+use crate::engine::vector::value_bound;
 use crate::enumerate::Batch;
 use crate::measure::{Measure, MeasureSet};
-use crate::rules::{MaxValue, Region, Rules, Tile};
+use crate::rules::{MaxValue, Numbers, Region, Rules};
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Float32Type, Int8Type, Int16Type, Int32Type, Int64Type};
+use arrow_array::types::{Int8Type, Int16Type, Int32Type, Int64Type};
 use arrow_array::{
-    ArrayRef, ArrowPrimitiveType, FixedSizeBinaryArray, Float32Array, Int64Array, LargeListArray, ListArray,
+    ArrayRef, ArrowPrimitiveType, FixedSizeBinaryArray, Int64Array, LargeListArray, ListArray,
     PrimitiveArray, RecordBatch,
 };
 use arrow_buffer::{ArrowNativeType, Buffer, OffsetBuffer};
@@ -40,55 +41,70 @@ pub(super) fn template(header: &Header) -> Template {
     }
     for measure in header.measure.iter() {
         let item = Field::new_list_field(measure_type(measure, &header.rules), true);
-        fields.push(Field::new(measure.column(), DataType::LargeList(item.into()), false));
+        fields.push(Field::new(stored_name(measure), DataType::LargeList(item.into()), false));
     }
     Template::new(header, fields)
 }
 
-/// A measure has 32 bits where no sum of two can overflow them, since there are far more pairs than hands.
+/// The column that stores a measure.
+fn stored_name(measure: Measure) -> &'static str {
+    if measure == Measure::Difficulty { "difficulty_hundredths" } else { measure.column() }
+}
+
+/// There are far more pairs than hands, so a measure has a narrow type where no sum of two can overflow it.
 fn measure_type(measure: Measure, rules: &Rules) -> DataType {
     let (arithmetic, largest) = (rules.arithmetic(), Region::whole(rules).largest_hand(rules.pool().stacks()));
     // Under the four operations, a step at most multiplies its operands' sums of numerator and denominator.
-    let of_tiles = || largest.iter().fold(1u64, |bound, &tile| bound.saturating_mul(tile as u64 + 1));
-    let is_small = match measure {
-        Measure::Difficulty => return DataType::Float32,
-        Measure::FewestTiles => true,
-        // Seven tiles have 27 million distinct expressions.
-        Measure::Solutions | Measure::MinimalSolutions => arithmetic.ops.is_basic() && rules.hand_size() <= 7,
-        Measure::LargestStep => arithmetic.cap().map_or_else(of_tiles, MaxValue::get) < 1 << 30,
-    };
-    if is_small { DataType::Int32 } else { DataType::Int64 }
+    let spare = i64::from(arithmetic.numbers >= Numbers::Rational);
+    let of_tiles = || value_bound(largest.iter().map(|tile| tile + spare)) as u64;
+    // Seven tiles have 27 million distinct expressions, and none of their six steps costs over 27.
+    let is_small_game = arithmetic.ops.is_basic() && rules.hand_size() <= 7;
+    match measure {
+        Measure::FewestTiles => DataType::Int8,
+        Measure::Solutions | Measure::MinimalSolutions if is_small_game => DataType::Int32,
+        Measure::LargestStep if arithmetic.cap().map_or_else(of_tiles, MaxValue::get) < 1 << 30 => DataType::Int32,
+        Measure::Difficulty if is_small_game => DataType::Int16,
+        Measure::Difficulty => DataType::Int32,
+        _ => DataType::Int64,
+    }
+}
+
+/// Integers in a type that holds them all.
+fn narrowed(values: Vec<i64>, to: &DataType) -> ArrayRef {
+    fn narrow<T: ArrowPrimitiveType>(values: &[i64]) -> ArrayRef {
+        let narrowed: Vec<_> = values.iter().map(|&value| T::Native::usize_as(value as usize)).collect();
+        Arc::new(PrimitiveArray::<T>::new(narrowed.into(), None))
+    }
+    match to {
+        DataType::Int8 => narrow::<Int8Type>(&values),
+        DataType::Int16 => narrow::<Int16Type>(&values),
+        DataType::Int32 => narrow::<Int32Type>(&values),
+        _ => Arc::new(Int64Array::from(values)),
+    }
+}
+
+/// The integers of a column of any signed type.
+fn widened(stored: &ArrayRef) -> Option<Vec<i64>> {
+    fn widen<T: ArrowPrimitiveType<Native: Into<i64>>>(stored: &ArrayRef) -> Option<Vec<i64>> {
+        Some(stored.as_primitive_opt::<T>()?.values().iter().map(|&value| value.into()).collect())
+    }
+    (widen::<Int8Type>(stored).or_else(|| widen::<Int16Type>(stored)))
+        .or_else(|| widen::<Int32Type>(stored))
+        .or_else(|| widen::<Int64Type>(stored))
 }
 
 pub(super) fn encode(template: &Template, rules: &Rules, mut batch: Batch) -> Result<RecordBatch, ArrowError> {
-    fn narrow<T: ArrowPrimitiveType>(tiles: &[Tile]) -> ArrayRef {
-        let narrowed: Vec<_> = tiles.iter().map(|&tile| T::Native::usize_as(tile as usize)).collect();
-        Arc::new(PrimitiveArray::<T>::new(narrowed.into(), None))
-    }
     let DataType::List(field) = template.schema.field(0).data_type().clone() else {
         return Err(ArrowError::SchemaError("a part starts with a list of tiles".into()));
     };
-    let tiles = match field.data_type() {
-        DataType::Int8 => narrow::<Int8Type>(&batch.tiles),
-        DataType::Int16 => narrow::<Int16Type>(&batch.tiles),
-        DataType::Int32 => narrow::<Int32Type>(&batch.tiles),
-        _ => Arc::new(Int64Array::from(batch.tiles)),
-    };
+    let tiles = narrowed(batch.tiles, field.data_type());
     let mut measures = Vec::<ArrayRef>::new();
     for measure in Measure::ALL {
-        let Ok(DataType::LargeList(item)) = template.schema.field_with_name(measure.column()).map(Field::data_type)
+        let Ok(DataType::LargeList(item)) = template.schema.field_with_name(stored_name(measure)).map(Field::data_type)
         else {
             continue;
         };
-        let (values, scale) =
-            (std::mem::take(&mut batch.measures[measure as usize]), measure.scale().unwrap_or(1.0) as f32);
-        let values = match item.data_type() {
-            DataType::Int32 => narrow::<Int32Type>(&values),
-            DataType::Float32 => {
-                Arc::new(Float32Array::from_iter_values(values.iter().map(|&value| value as i32 as f32 / scale)))
-            }
-            _ => Arc::new(Int64Array::from(values)),
-        };
+        let values = narrowed(std::mem::take(&mut batch.measures[measure as usize]), item.data_type());
         let offsets = OffsetBuffer::from_lengths(batch.counts.iter().map(|&count| count as usize));
         measures.push(Arc::new(LargeListArray::try_new(item.clone(), offsets, values, None)?));
     }
@@ -111,30 +127,16 @@ pub(super) fn projection(wanted: Keep, stored: MeasureSet, measures: MeasureSet)
 
 /// The rows, or nothing if the columns are not a part's.
 pub(super) fn decode(rows: RecordBatch) -> Option<Batch> {
-    fn widen<T: ArrowPrimitiveType<Native: Into<Tile>>>(tiles: &ArrayRef) -> Option<Vec<Tile>> {
-        Some(tiles.as_primitive_opt::<T>()?.values().iter().map(|&tile| tile.into()).collect())
-    }
-    let stored = rows.column_by_name("hand")?.as_list_opt::<i32>()?.values();
-    let tiles = widen::<Int8Type>(stored)
-        .or_else(|| widen::<Int16Type>(stored))
-        .or_else(|| widen::<Int32Type>(stored))
-        .or_else(|| widen::<Int64Type>(stored))?;
-    let counts = widen::<Int64Type>(rows.column_by_name("count")?)?;
+    let tiles = widened(rows.column_by_name("hand")?.as_list_opt::<i32>()?.values())?;
+    let counts = widened(rows.column_by_name("count")?)?;
     let bitmaps = match rows.column_by_name("bitmap") {
         Some(column) => column.as_fixed_size_binary_opt()?.values().clone(),
         None => Buffer::default(),
     };
     let mut measures = <[Vec<i64>; Measure::ALL.len()]>::default();
     for (measure, values) in Measure::ALL.into_iter().zip(&mut measures) {
-        let Some(column) = rows.column_by_name(measure.column()) else { continue };
-        let stored = column.as_list_opt::<i64>()?.values();
-        *values = match measure.scale() {
-            Some(scale) => {
-                let floats = stored.as_primitive_opt::<Float32Type>()?.values();
-                floats.iter().map(|&value| i64::from((value * scale as f32 + 0.5) as i32)).collect()
-            }
-            None => widen::<Int32Type>(stored).or_else(|| widen::<Int64Type>(stored))?,
-        };
+        let Some(column) = rows.column_by_name(stored_name(measure)) else { continue };
+        *values = widened(column.as_list_opt::<i64>()?.values())?;
         (values.len() as i64 == counts.iter().sum::<i64>()).then_some(())?;
     }
     // As the buffer's last owner we can take it without a copy.

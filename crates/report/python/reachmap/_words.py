@@ -23,7 +23,9 @@ _ENUMERATE = re.compile(r"`reachmap enumerate[^`]*`")
 @functools.cache
 def flags_of(*command: str) -> Mapping[str, str]:
     """How many values each of a command's flags takes: "none", "one" or "many"."""
-    return {name: values for name, values in _native.describe(command)[1].items() if name not in NOT_KEYWORDS}
+    # `solve` and `check` take a table in place of a file.
+    left_out = NOT_KEYWORDS - ({"file"} if command == ("puzzles",) else set())
+    return {name: values for name, values in _native.describe(command)[1].items() if name not in left_out}
 
 
 def items(value: object) -> list[str]:

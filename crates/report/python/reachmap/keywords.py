@@ -108,7 +108,7 @@ class Enumerating(GameRules, Resources, total=False):
     """Replace a dataset of other rules, and set aside other files that are in the way."""
 
 
-class Drawing(GameRules, Resources, total=False):
+class Drawing(GameRules, Columns, Resources, total=False):
     """The keywords of `puzzles`."""
 
     target: Span | None
@@ -117,6 +117,24 @@ class Drawing(GameRules, Resources, total=False):
     """Keep only these grades: any of `"easy"`, `"medium"` and `"hard"`."""
     fewest_tiles: Spans | None
     """Keep only puzzles whose shortest solution has this many tiles."""
+    solutions: Spans | None
+    """Keep only puzzles with this many distinct solutions. `"10-"` means at least 10."""
+    minimal_solutions: Spans | None
+    """The same for the solutions whose tiles include no smaller set that also makes the target."""
+    largest_step: Spans | None
+    """Keep only puzzles whose largest step need be just this large."""
+    difficulty: str | None
+    """Keep only puzzles of this difficulty, such as `"12.5-15"`."""
+    levels: int | None
+    """Draw equally many puzzles from so many bands of difficulty, in rising rounds."""
+    distinct_hands: bool
+    """Use no hand twice."""
+    exclude: File | Iterable[File] | None
+    """Leave out the puzzles of these files, such as last year's set."""
+    dealt_target: bool | None
+    """Draw each target from the tiles that the hand leaves in the pool, as in Krypto."""
+    file: File | None
+    """Draw nothing, and make the set of the puzzles in this file. Give no `count` with it."""
     balance: Literal["grade", "fewest-tiles"] | None
     """Draw equally many puzzles for each value of this column."""
     unsolvable: float | None
@@ -131,6 +149,8 @@ class Drawing(GameRules, Resources, total=False):
     """With `out`, write a CSV file beside each Parquet file."""
     worksheet: bool
     """With `out`, write a page to print, with its answer key."""
+    title: str | None
+    """That page's title."""
     force: bool
     """With `out`, replace another set."""
 

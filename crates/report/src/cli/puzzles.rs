@@ -73,7 +73,8 @@ pub struct PuzzlesArgs {
     #[arg(long, requires = "test", value_parser = either(("hand", SplitBy::Hand), ("target", SplitBy::Target)))]
     split_by: Option<SplitBy>,
     /// Draw each target from the tiles that the hand leaves in the pool, as in Krypto [default: the study's choice]
-    #[arg(long, value_name = "true|false", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
+    #[arg(long, value_name = "yes|no",
+        value_parser = clap::builder::BoolishValueParser::new(), num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
     dealt_target: Option<bool>,
     #[command(flatten)]
     selection: Selection,

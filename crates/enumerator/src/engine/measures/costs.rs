@@ -70,7 +70,8 @@ impl Weights {
     /// For a step that gives `value`.
     #[inline(always)]
     pub fn result(&self, value: &Number) -> f64 {
-        let size = self.heights.get(value.height() as usize).copied().unwrap_or_else(|| self.large_height(value.height()));
+        let size =
+            self.heights.get(value.height() as usize).copied().unwrap_or_else(|| self.large_height(value.height()));
         size * if value.is_integer() { 1.0 } else { self.fraction } * if value.sign() < 0 { self.negative } else { 1.0 }
     }
 
@@ -79,7 +80,9 @@ impl Weights {
     fn large_height(&self, height: u64) -> f64 {
         let shift = height.ilog2() + 1 - USUAL_HEIGHTS.ilog2();
         let (leading, rest) = (height >> shift, height & ((1 << shift) - 1));
-        self.heights[leading as usize] * self.doublings[shift as usize] * (1.0 - SIZE * rest as f64 / (height - rest) as f64)
+        self.heights[leading as usize]
+            * self.doublings[shift as usize]
+            * (1.0 - SIZE * rest as f64 / (height - rest) as f64)
     }
 
     /// For a step that takes this integer, or a value that is none.

@@ -361,10 +361,12 @@ impl<V: Value> Join<'_, V> {
     fn run(&self, operator: Operator, is_left: bool, steps: &mut ValueTable<V, LastSteps>) {
         let partners = self.known.partners(operator, is_left, &self.large.values, self.span);
         let step = Step::new(operator, self.tally, self.split);
-        for (value, tally) in self.large.values[partners.clone()].iter().zip(&self.large.tallies[partners]) {
-            if let Some(result) = self.known.apply(operator, is_left, value, self.domain)
-                && (!self.is_filtered || self.span.holds(&result))
-            {
+        let (known, domain) = (self.known.clone(), self.domain);
+        let entries = self.large.values[partners.clone()].iter().zip(&self.large.tallies[partners]);
+        let mut results = entries.filter_map(|(value, tally)| Some((known.apply(operator, is_left, value, domain)?, tally)));
+        // The loop over the stretch, which lies within the span, makes no call and so keeps all that it needs in registers.
+        while let Some((result, tally)) = steps.fill_stretch(&mut results, |last, tally| last.add(&step, tally)) {
+            if !self.is_filtered || self.span.holds(&result) {
                 let place = steps.place(result);
                 steps.slots[place].add(&step, tally);
             }

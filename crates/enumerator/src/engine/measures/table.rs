@@ -46,6 +46,19 @@ impl<V: Value, Slot: Copy> ValueTable<V, Slot> {
         }
     }
 
+    /// Adds items to their values' slots, until one has a value outside the stretch. Returns that one.
+    #[inline(always)]
+    pub fn fill_stretch<T>(&mut self, items: &mut impl Iterator<Item = (V, T)>, add: impl Fn(&mut Slot, T)) -> Option<(V, T)> {
+        let (first, slots) = (self.first, &mut self.slots[..self.stretch]);
+        for (value, item) in items {
+            match value.integer().and_then(|integer| slots.get_mut(usize::try_from(integer.wrapping_sub(first) as u64).ok()?)) {
+                Some(slot) => add(slot, item),
+                None => return Some((value, item)),
+            }
+        }
+        None
+    }
+
     #[inline(never)]
     fn other_place(&mut self, value: V) -> usize {
         match self.places.entry(value) {
