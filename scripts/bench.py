@@ -27,6 +27,7 @@ SECTIONS: dict[str, Callable[[Bench], None]] = {
     "estimates": estimates.estimates,
     "games": goals.games,
     "queries": goals.queries,
+    "measures": goals.measures,
     "puzzles": goals.puzzle_sets,
     "riddles": goals.riddles,
     "commands": commands.every_command,

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from benchmarks.inputs import puzzle_file
-from benchmarks.kernel import ernie_dataset
+from benchmarks.kernel import ernie_dataset, race
 from benchmarks.markdown import cost, duration, row, size, start_table, times, verdict
 from benchmarks.measure import CHECKOUT, OUT, Bench, Command
-from benchmarks.workloads import ERNIE
+from benchmarks.workloads import COUNTDOWN, ERNIE, Workload
 
 YES_OR_NO = (0, 1)
 
@@ -84,13 +84,54 @@ def queries(bench: Bench) -> None:
 
 def puzzle_sets(bench: Bench) -> None:
     draw = f"puzzles --pool 1-100x4 --hand 4 --targets 1-100 --count 500000 --seed {bench.seed} --out {OUT}"
+    countdown = f"puzzles countdown --seed {bench.seed} --out {OUT}"
     puzzles, answers = (puzzle_file(bench, 1_000_000, has_answers=has_answers) for has_answers in (False, True))
     goals = [
         Goal("drawing 500,000 puzzles", draw, 10),
+        Goal("10,000 Countdown puzzles", f"{countdown} --count 10000", 1),
+        Goal("1825 that need two tiles", f"{countdown} --count 1825 --fewest-tiles 2", 1),
+        Goal("a year of five a day", f"{countdown} --count 1825 --levels 5 --minimal-solutions 1 --distinct-hands", 1),
         Goal("solving a million rows", f"solve --file {puzzles} --format csv", 5, None, YES_OR_NO),
         Goal("checking a million rows", f"check --file {answers} --format csv", 2, None, (1,)),
     ]
     _table(bench, "Puzzle sets", goals)
+
+
+def measures(bench: Bench) -> None:
+    columns = [
+        "pool",
+        "hand",
+        "use",
+        "targets",
+        "baseline, yes or no",
+        "all five measures",
+        "peak",
+        "ratio",
+        "goal",
+        "met",
+    ]
+    start_table("Measures", *columns)
+    others = [
+        Workload("1-12", 6, "all", 1000, 9999),
+        Workload("1-30x2", 5, "any", 1, 300),
+        Workload("1-8x2", 7, "any", 1, 999),
+    ]
+    for game in [COUNTDOWN, *others]:
+        baseline, ours = race(bench, game, game.ours("--measure all"))
+        ratio = baseline.seconds / ours.seconds
+        goal = ["1x", verdict(ratio >= 1)] if game == COUNTDOWN else ["", ""]
+        rules = [f"`{game.pool}`", str(game.hand), game.use, f"{game.low}-{game.high}"]
+        row(*rules, duration(baseline.seconds), *cost(ours), times(ratio), *goal)
+    dataset = bench.prepare("measured", f"reachmap enumerate {COUNTDOWN.flags} --measure all")
+    sums = "fewest_tiles, sum(solutions), sum(minimal_solutions), max(largest_step), avg(difficulty)"
+    hand = "solve 25 50 75 100 3 6 --study countdown --measure all"
+    goals = [
+        Goal("all five, summed", f"query {dataset} sql 'SELECT {sums} FROM pairs GROUP BY 1'", 1),
+        Goal("the ten hardest", f"query {dataset} sql 'SELECT * FROM pairs ORDER BY difficulty DESC LIMIT 10'", 1),
+        Goal("one puzzle", f"{hand} --target 952", 0.010),
+        Goal("one hand", hand, 0.1, None, YES_OR_NO),
+    ]
+    _table(bench, "Measures of Countdown", goals)
 
 
 def riddles(bench: Bench) -> None:

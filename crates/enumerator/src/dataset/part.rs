@@ -10,8 +10,8 @@ use crate::rules::{MaxValue, Numbers, Region, Rules};
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Int8Type, Int16Type, Int32Type, Int64Type};
 use arrow_array::{
-    ArrayRef, ArrowPrimitiveType, FixedSizeBinaryArray, Int64Array, LargeListArray, ListArray,
-    PrimitiveArray, RecordBatch,
+    ArrayRef, ArrowPrimitiveType, FixedSizeBinaryArray, Int64Array, LargeListArray, ListArray, PrimitiveArray,
+    RecordBatch,
 };
 use arrow_buffer::{ArrowNativeType, Buffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType, Field, FieldRef};

@@ -15,7 +15,9 @@ def study_words(study: File | None) -> list[str]:
     return [] if study is None else ["--", *items(study)]
 
 
-def puzzles(study: File | None = None, *, count: int | None = None, seed: int | None = None, **keywords: Unpack[Drawing]) -> "pl.DataFrame":
+def puzzles(
+    study: File | None = None, *, count: int | None = None, seed: int | None = None, **keywords: Unpack[Drawing]
+) -> "pl.DataFrame":
     """Draw distinct, solvable puzzles, each with a checked answer and its measures.
 
     >>> puzzles(pool="1-100x4", hand=4, targets="1-100", count=1000, seed=1).height

@@ -363,7 +363,8 @@ impl<V: Value> Join<'_, V> {
         let step = Step::new(operator, self.tally, self.split);
         let (known, domain) = (self.known.clone(), self.domain);
         let entries = self.large.values[partners.clone()].iter().zip(&self.large.tallies[partners]);
-        let mut results = entries.filter_map(|(value, tally)| Some((known.apply(operator, is_left, value, domain)?, tally)));
+        let mut results =
+            entries.filter_map(|(value, tally)| Some((known.apply(operator, is_left, value, domain)?, tally)));
         // The loop over the stretch, which lies within the span, makes no call and so keeps all that it needs in registers.
         while let Some((result, tally)) = steps.fill_stretch(&mut results, |last, tally| last.add(&step, tally)) {
             if !self.is_filtered || self.span.holds(&result) {

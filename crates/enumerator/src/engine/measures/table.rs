@@ -48,10 +48,17 @@ impl<V: Value, Slot: Copy> ValueTable<V, Slot> {
 
     /// Adds items to their values' slots, until one has a value outside the stretch. Returns that one.
     #[inline(always)]
-    pub fn fill_stretch<T>(&mut self, items: &mut impl Iterator<Item = (V, T)>, add: impl Fn(&mut Slot, T)) -> Option<(V, T)> {
+    pub fn fill_stretch<T>(
+        &mut self,
+        items: &mut impl Iterator<Item = (V, T)>,
+        add: impl Fn(&mut Slot, T),
+    ) -> Option<(V, T)> {
         let (first, slots) = (self.first, &mut self.slots[..self.stretch]);
         for (value, item) in items {
-            match value.integer().and_then(|integer| slots.get_mut(usize::try_from(integer.wrapping_sub(first) as u64).ok()?)) {
+            match value
+                .integer()
+                .and_then(|integer| slots.get_mut(usize::try_from(integer.wrapping_sub(first) as u64).ok()?))
+            {
                 Some(slot) => add(slot, item),
                 None => return Some((value, item)),
             }

@@ -48,11 +48,13 @@ struct Distinct {
     places: FxHashMap<Form, usize>,
     bound: Cost,
     is_done: bool,
+    /// Whether it is of use only if it lacks nothing.
+    needs_all: bool,
 }
 
 impl Distinct {
-    fn below(bound: Cost) -> Self {
-        Self { nodes: Vec::new(), places: FxHashMap::default(), bound, is_done: false }
+    fn below(bound: Cost, needs_all: bool) -> Self {
+        Self { nodes: Vec::new(), places: FxHashMap::default(), bound, is_done: false, needs_all }
     }
 
     fn add(&mut self, node: Node) {
@@ -90,7 +92,7 @@ impl Collection for Distinct {
     }
 
     fn most_partner_tiles(&self, store: &Store, _: SubHand) -> u32 {
-        if store.grammar().ops.is_basic() { 6 } else { 3 }
+        if self.needs_all || store.grammar().ops.is_basic() { 6 } else { 3 }
     }
 
     fn note_stand_in(nodes: &mut Nodes) {
@@ -98,7 +100,7 @@ impl Collection for Distinct {
     }
 
     fn for_operand(&self, _: Cost) -> Self {
-        Self::below(self.bound)
+        Self::below(self.bound, self.needs_all)
     }
 
     fn add_leaf(&mut self, leaf: Expression, cost: Cost) {
@@ -244,7 +246,7 @@ impl Search<'_> {
             return Ok(0..0);
         }
         let bound = self.store.grammar().bound;
-        let mut distinct = Distinct::below(bound);
+        let mut distinct = Distinct::below(bound, nodes.most == usize::MAX);
         self.walk(sub, value, &mut distinct, nodes)?;
         let start = nodes.all.len();
         nodes.all.extend(distinct.nodes.into_iter().filter(|node| node.cost < bound));
