@@ -39,6 +39,13 @@ pub fn render(page: &Page) -> Result<String, PageError> {
             Event::Text(ref word) if word.len() > LONGEST_WORD && word.bytes().all(|c| c.is_ascii_alphanumeric()) => {
                 events.extend([raw(r#"<span class="long">"#.into()), event, raw("</span>".into())]);
             }
+            // A list such as `add,sub,mul` may break after a comma.
+            Event::Code(ref text) if text.contains(',') => {
+                let pieces =
+                    text.split_inclusive(',').map(|piece| [Event::Text(piece.to_owned().into()), raw("<wbr>".into())]);
+                events
+                    .extend([raw("<code>".into())].into_iter().chain(pieces.flatten()).chain([raw("</code>".into())]));
+            }
             Event::Start(Tag::Table(_)) => events.extend([raw(r#"<div class="table">"#.into()), event]),
             Event::End(TagEnd::Table) => events.extend([event, raw("</div>\n".into())]),
             _ => events.push(event),
