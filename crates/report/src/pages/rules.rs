@@ -7,9 +7,10 @@ use reachmap_enumerator::rules::Clause;
 /// Each rule set that ran: the first in full, and the others by what they change. A riddle has only its settings.
 pub fn rule_changes(study: &Study, results: &Results) -> Vec<Value> {
     let changes_of = |name: &str| changes(&study.sets.first()?.clauses(), &study.set(name).ok()?.clauses());
-    let describe = |(name, in_full): (&String, &String)| match changes_of(name) {
-        Some(changes) => context! { name, is_change => true, rules => Clause::join(&changes) },
-        None => context! { name, is_change => false, rules => in_full },
+    let describe = |(name, in_full): (&String, &String)| {
+        let changes = changes_of(name).map(|changes| Clause::join(&changes));
+        let measures = study.set(name).ok().and_then(|set| set.measure).map(|measures| measures.to_string());
+        context! { name, is_change => changes.is_some(), rules => changes.as_ref().unwrap_or(in_full), measures }
     };
     results.rules.iter().map(describe).collect()
 }

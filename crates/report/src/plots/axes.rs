@@ -1,6 +1,7 @@
 //! Axes, and the marks that several plots share.
 
 use super::{Area, INK, PlotError, WIDTH, font};
+use itertools::Itertools;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
@@ -83,6 +84,14 @@ impl Axis {
         longest.min(20) as u32 * CHARACTER + 6
     }
 
+    /// The pixels from one label to the next, side by side. Names stand closer than numbers, since one that is left
+    /// out cannot be guessed from its neighbours.
+    fn label_pitch(&self) -> u32 {
+        let Ticks::Named(names) = &self.ticks else { return self.label_width() + CHARACTER };
+        let two_longest: usize = names.iter().map(|name| name.chars().count().min(20)).k_largest(2).sum();
+        two_longest as u32 * CHARACTER / 2 + 5
+    }
+
     fn most_ticks(&self, pixels: u32, each: u32) -> usize {
         let fitting = (pixels / each).max(2) as usize;
         match self.ticks {
@@ -129,7 +138,7 @@ pub fn plane<'a, 'b>(area: &'a Area<'b>, x: &Axis, y: &Axis) -> Result<Plane<'a,
         .axis_desc_style(font())
         .x_desc(&x.title)
         .y_desc(&y.title)
-        .x_labels(x.most_ticks(WIDTH - side - 30, x.label_width() + CHARACTER))
+        .x_labels(x.most_ticks(WIDTH - side - 30, x.label_pitch()))
         .y_labels(y.most_ticks(area.dim_in_pixel().1.saturating_sub(70), if is_named { 22 } else { 36 }))
         .x_label_formatter(&x_label)
         .y_label_formatter(&y_label)

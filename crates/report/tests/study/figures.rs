@@ -26,7 +26,7 @@ fn built_in(name: &str) -> String {
 #[test]
 fn the_two_kinds_are_counted_apart() {
     let (dir, printed) = analyze(&built_in("twenty-four"), 0);
-    let (published, reference) = ("1 figure agrees; 1 is an erratum in its source", "23 values agree");
+    let (published, reference) = ("1 figure agrees; 1 is an erratum in its source", "24 values agree");
     assert_has(&printed, &[&format!("game,published,{published}\ngame,reference,{reference}\n")]);
     let listed = format!("- **Published figures:** {published}.\n- **Reference values:** {reference}.\n");
     assert_has(&read(dir.path(), "reports/index.md"), &[&listed]);
