@@ -35,8 +35,9 @@ pub fn render(
             );
         }
         let harmless = match names(tag).next().filter(|_| tag.starts_with("{%")) {
-            None => "{# #}",
-            Some("include") => "{# #}",
+            None | Some("include") => "{# #}",
+            // A block that is never closed is at fault whatever its tag holds.
+            _ if error.detail().is_some_and(|detail| detail.contains("end of input")) => return Err(mistakes),
             Some("for") => "{% for _ in [] %}",
             Some("if") => "{% if false %}",
             Some("elif") => "{% elif false %}",

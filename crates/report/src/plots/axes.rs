@@ -11,6 +11,9 @@ pub const HEIGHT: u32 = 340;
 /// The width of a character of [`font`] in pixels, near enough to leave room for labels.
 pub const CHARACTER: u32 = 11;
 
+/// A longer name on an axis is cut to this many characters.
+const LONGEST_NAME: usize = 20;
+
 /// A pair of axes with the space between them.
 pub type Plane<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
@@ -47,6 +50,11 @@ impl Axis {
 
     /// An axis with these names at 0, 1, 2, ...
     pub fn named(title: &str, names: Vec<String>) -> Self {
+        let cut = |name: String| match name.chars().count() {
+            ..=LONGEST_NAME => name,
+            _ => name.chars().take(LONGEST_NAME - 1).chain(['…']).collect(),
+        };
+        let names = names.into_iter().map(cut).collect_vec();
         Self { title: title.into(), low: -0.5, high: names.len().max(1) as f64 - 0.5, ticks: Ticks::Named(names) }
     }
 
@@ -81,14 +89,14 @@ impl Axis {
                 tick(self.low, 1.0).max(tick(self.high, 0.0)).max(tick(self.high, -1.0))
             }
         };
-        longest.min(20) as u32 * CHARACTER + 6
+        longest as u32 * CHARACTER + 6
     }
 
     /// The pixels from one label to the next, side by side. Names stand closer than numbers, since one that is left
     /// out cannot be guessed from its neighbours.
     fn label_pitch(&self) -> u32 {
         let Ticks::Named(names) = &self.ticks else { return self.label_width() + CHARACTER };
-        let two_longest: usize = names.iter().map(|name| name.chars().count().min(20)).k_largest(2).sum();
+        let two_longest: usize = names.iter().map(|name| name.chars().count()).k_largest(2).sum();
         two_longest as u32 * CHARACTER / 2 + 5
     }
 

@@ -111,6 +111,12 @@ fn one_run_reports_each_mistake_of_a_page_once() {
 }
 
 #[test]
+fn a_block_that_is_never_closed_is_one_mistake() {
+    let printed = analyze_in(tempdir().unwrap().path(), "{% if grid %}", GRID, 2);
+    assert_eq!(printed.matches("expected end of block").count(), 1, "{printed}");
+}
+
+#[test]
 fn a_cut_table_says_of_how_many_and_links_to_all_its_rows() {
     let rest = format!("{GRID}[tables.all]\nsql = \"SELECT '=1+1' AS note, * FROM pairs ORDER BY hand, target\"");
     let dir = analyzed("{{ table('grid', ['units'], rows=3) }} {{ table('all') }}", &rest);
