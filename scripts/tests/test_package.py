@@ -171,6 +171,18 @@ def test_measures_are_attributes_and_columns(tmp_path):
     assert stored[wanted["measure"]].rows() == solved[wanted["measure"]].rows() == [(1, one.difficulty)]
 
 
+def test_a_set_is_filtered_and_can_leave_out_a_table_or_be_made_of_one(tmp_path):
+    asked = {"count": 12, "seed": 1, "levels": 3, "solutions": range(1, 4), "distinct_hands": True}
+    old = rm.puzzles("twenty-four", **asked)
+    old[:5].write_parquet(tmp_path / "some.parquet")
+    new = rm.puzzles("twenty-four", exclude=[tmp_path / "some.parquet", old[5:].to_pandas()], **asked)
+    assert new["level"].to_list() == [1, 2, 3] * 4 and new["solutions"].is_between(1, 3).all()
+    assert pl.concat([old, new])["nums"].list.sort().n_unique() == 24
+    rm.puzzles("twenty-four", file=new, out=tmp_path / "sheet", worksheet=True, title="--- Friday")
+    assert "--- Friday" in (tmp_path / "sheet/worksheet.html").read_text()
+    assert pl.read_parquet(tmp_path / "sheet/puzzles.parquet")["nums"].equals(new["nums"])
+
+
 def test_sql_joins_a_table_of_the_caller_s(game):
     mine = pd.DataFrame({"target": [24, 149], "name": ["usual", "odd"]})
     joined = game.sql("SELECT name, hands FROM mine JOIN targets USING (target) ORDER BY target", {"mine": mine})

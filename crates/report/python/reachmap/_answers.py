@@ -3,24 +3,19 @@
 from os import PathLike
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, Literal, Protocol, SupportsIndex, TypeAlias, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeAlias, Unpack, overload
 
 from reachmap import _native
 from reachmap._commands import is_table, run
 from reachmap._rules import RULE_KEYWORDS, checker, solver
 from reachmap._words import flags
-from reachmap.keywords import Checking, Hand, Resources, Solving, Span
+from reachmap.keywords import Checking, Frame, Hand, Resources, Solving, Span
 
 if TYPE_CHECKING:
     import polars as pl
 
 
-class _Frame(Protocol):
-    @property
-    def columns(self) -> object: ...
-
-
-Table: TypeAlias = _Frame | PathLike[str]
+Table: TypeAlias = Frame | PathLike[str]
 Target: TypeAlias = SupportsIndex | str
 
 _FOR_TABLES = Checking.__optional_keys__ - RULE_KEYWORDS - Resources.__optional_keys__

@@ -27,19 +27,20 @@ def run(words: Sequence[str], tables: Mapping[str, object] | None = None) -> "pl
     """The rows of a command. `tables` are those that it may read by name."""
     import polars as pl
 
-    streams = {name: _stream(table) for name, table in (tables or {}).items()}
+    streams = {name: as_frame(table).__arrow_c_stream__() for name, table in (tables or {}).items()}
     with explained(), progress_line(words[0]) as on_tick:
         stream = _native.run(words, streams, on_tick)
     return pl.DataFrame(SimpleNamespace(__arrow_c_stream__=lambda requested_schema=None: stream))
 
 
-def _stream(table: Any) -> object:
+def as_frame(table: Any) -> "pl.DataFrame":
+    """Any library's table as one of polars."""
     import polars as pl
 
     frame = table.collect() if isinstance(table, pl.LazyFrame) else pl.DataFrame(table)
     for name in frame.select(pl.selectors.object()).columns:
         raise ValueError(f"the column `{name}` holds Python objects; drop it, or give it one of polars' types")
-    return frame.__arrow_c_stream__()
+    return frame
 
 
 @contextmanager

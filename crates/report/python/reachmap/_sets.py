@@ -1,8 +1,11 @@
 """Sets of puzzles, and the studies whose rules they can follow."""
 
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Unpack
 
-from reachmap._commands import run
+from reachmap._commands import as_frame, is_table, run
 from reachmap._words import flags, items
 from reachmap.keywords import Drawing, File
 
@@ -26,7 +29,21 @@ def puzzles(
     The rules are a study's, or keywords; `reachmap.keywords.Drawing` has those and the filters. The same rules and seed
     give the same puzzles on any machine, and a larger `count` extends a smaller one.
     """
-    return run(["puzzles", *flags(("puzzles",), {"count": count, "seed": seed, **keywords}), *study_words(study)])
+    asked: dict[str, object] = {"count": count, "seed": seed, **keywords}
+    with ExitStack() as files:
+        asked |= {name: _as_files(asked[name], files) for name in ["exclude", "file"] if name in asked}
+        return run(["puzzles", *flags(("puzzles",), asked), *study_words(study)])
+
+
+def _as_files(value: object, files: ExitStack) -> object:
+    """The same, with a temporary file in place of each DataFrame."""
+    if isinstance(value, list | tuple):
+        return [_as_files(item, files) for item in value]
+    if not is_table(value):
+        return value
+    path = Path(files.enter_context(TemporaryDirectory())) / "table.arrow"
+    as_frame(value).write_ipc(path)
+    return path
 
 
 def studies(study: File | None = None) -> "pl.DataFrame":

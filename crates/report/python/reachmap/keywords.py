@@ -1,12 +1,12 @@
 """The keywords that the functions share. Each is a flag of the command line, with `_` for `-`.
 
-A value is text as the flag takes it, a number, a list, or a `range`: `range(100, 1000)` is `"100-999"`. `None` leaves
-the default.
+A value is text as the flag takes it, a number, a list, or a `range`: `range(100, 1000)` is `"100-999"`. A list or a
+tuple stands for its items, and never for the range between them. `None` leaves the default.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
-from typing import Literal, SupportsIndex, TypeAlias, TypedDict
+from typing import Literal, Protocol, SupportsIndex, TypeAlias, TypedDict
 
 Hand: TypeAlias = str | Iterable[SupportsIndex | str]
 """Tiles in a list, a tuple or an array, or text such as `"3 3 8 8"`."""
@@ -22,6 +22,13 @@ Measures: TypeAlias = str | Iterable[str]
 
 File: TypeAlias = str | PathLike[str]
 """The path of a file or a folder."""
+
+
+class Frame(Protocol):
+    """A table of polars, pandas or pyarrow."""
+
+    @property
+    def columns(self) -> object: ...
 
 
 class Arithmetic(TypedDict, total=False):
@@ -129,12 +136,12 @@ class Drawing(GameRules, Columns, Resources, total=False):
     """Draw equally many puzzles from so many bands of difficulty, in rising rounds."""
     distinct_hands: bool
     """Use no hand twice."""
-    exclude: File | Iterable[File] | None
-    """Leave out the puzzles of these files, such as last year's set."""
+    exclude: File | Frame | Sequence[File | Frame] | None
+    """Leave out the puzzles of these files or DataFrames, such as last year's set."""
     dealt_target: bool | None
     """Draw each target from the tiles that the hand leaves in the pool, as in Krypto."""
-    file: File | None
-    """Draw nothing, and make the set of the puzzles in this file. Give no `count` with it."""
+    file: File | Frame | None
+    """Draw nothing, and make the set of the puzzles in this file or DataFrame. Give no `count` with it."""
     balance: Literal["grade", "fewest-tiles"] | None
     """Draw equally many puzzles for each value of this column."""
     unsolvable: float | None
