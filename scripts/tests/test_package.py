@@ -314,3 +314,12 @@ def test_the_package_is_the_command_too(tmp_path):
     assert printed(*command, "solve", 1, 1, "--target", 24, status=1)[0]["value"] == 2
     assert "Usage: reachmap solve" in run(*command, "solve", "--no", status=2).stderr
     assert run(*command, "--version").stdout.split() == ["reachmap", rm.__version__]
+
+
+def test_the_package_gives_no_dependency_other_features_so_none_is_compiled_again(checkout):
+    def crates(*flags):
+        tree = ["cargo", "tree", "--locked", "--edges", "no-dev", "--prefix", "none", "--format", "{p} {f}", *flags]
+        return set(run(*tree, cwd=checkout).stdout.replace(" (*)", "").splitlines()) - {""}
+
+    changed = crates() - crates("--package", "reachmap-report", "--features", "python")
+    assert {line.split()[0] for line in changed} == {"reachmap-report"}
