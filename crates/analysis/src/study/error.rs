@@ -10,7 +10,7 @@ use reachmap_enumerator::files::FileError;
 use reachmap_enumerator::memory::OverBudget;
 use reachmap_enumerator::rules::RulesError;
 use reachmap_enumerator::solve::SolveError;
-use std::{fmt::Display, io, path::PathBuf};
+use std::{error::Error, fmt::Display, io, path::PathBuf};
 
 /// What stopped one part of a study: a rule set, a table or a figure.
 #[derive(Debug, thiserror::Error)]
@@ -91,6 +91,31 @@ pub enum StudyError {
         /// What went wrong with it.
         source: Box<StepError>,
     },
+    /// Two or more of the others.
+    #[error("{}", listed(.0, |error| causes(error).join(": ")))]
+    Several(Vec<StudyError>),
+}
+
+impl StudyError {
+    /// Fails with all of these errors, if there is any.
+    pub fn refuse_any(errors: Vec<Self>) -> Result<(), Self> {
+        if errors.is_empty() { Ok(()) } else { Err(Self::of_all(errors)) }
+    }
+
+    /// One or more errors, as one.
+    pub(super) fn of_all(errors: Vec<Self>) -> Self {
+        errors.into_iter().exactly_one().unwrap_or_else(|errors| Self::Several(errors.collect()))
+    }
+}
+
+/// Several errors as a numbered list, each in the words that `describe` gives it.
+pub fn listed(errors: &[StudyError], describe: impl Fn(&StudyError) -> String) -> String {
+    let items = errors.iter().zip(1..).map(|(error, number)| format!("{number}. {}", describe(error)));
+    format!("found {} mistakes:\n{}", errors.len(), items.format("\n"))
+}
+
+fn causes(error: &dyn Error) -> impl Iterator<Item = &dyn Error> {
+    std::iter::successors(Some(error), |&error| error.source())
 }
 
 /// Says that `name` is not one of the `known` things of its kind.

@@ -1,7 +1,7 @@
 //! A study's figures beside the cells that should hold them.
 
 use super::cells::{cell_value, value_text};
-use super::error::{StepError, unknown};
+use super::error::StepError;
 use super::file::Figure;
 use super::rounding::{self, Rounding};
 use super::source::SourceKind;
@@ -49,6 +49,11 @@ pub enum Agreement {
 type RowKey<'a> = (&'a str, String);
 
 impl Figure {
+    /// The columns that it names.
+    pub(super) fn columns(&self) -> impl Iterator<Item = &String> {
+        [&self.column].into_iter().chain(self.row.keys()).chain(&self.by)
+    }
+
     /// One comparison, or one for each key if the figure has `by`. `left_out` are the rule sets that were not run.
     pub(super) fn compare(
         &self,
@@ -88,8 +93,7 @@ impl Figure {
     /// The figure's cell in the one row that has these keys, or else a list of its cells in all such rows.
     fn cell(&self, table: &DataFrame, keys: &[RowKey]) -> Result<Value, StepError> {
         let cells = |name: &str| -> Result<Vec<Value>, StepError> {
-            let column = table.column(name).map_err(|_| unknown("column", name, table.get_column_names()))?;
-            Ok(column.as_materialized_series().rechunk().iter().map(cell_value).collect())
+            Ok(table.column(name)?.as_materialized_series().rechunk().iter().map(cell_value).collect())
         };
         let columns: Vec<_> = keys.iter().map(|(column, _)| cells(column)).try_collect()?;
         let is_picked = |row: usize| columns.iter().zip(keys).all(|(cells, (_, key))| value_text(&cells[row]) == *key);

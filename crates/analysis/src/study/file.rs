@@ -211,6 +211,13 @@ pub struct Chart {
     pub caption: String,
 }
 
+impl Chart {
+    /// The columns that it names.
+    pub(super) fn columns(&self) -> impl Iterator<Item = &String> {
+        [&self.x, &self.y].into_iter().chain(&self.series).chain(&self.value)
+    }
+}
+
 /// How a [`Chart`] draws its rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -11,6 +11,7 @@ mod figures;
 mod file;
 mod load;
 pub mod overview;
+mod parse;
 mod rounding;
 mod run;
 mod save;
@@ -20,10 +21,10 @@ mod tile_index;
 mod verdict;
 
 pub use cells::cell_value;
-pub use error::{StepError, StudyError};
+pub use error::{StepError, StudyError, listed};
 pub use figures::{Agreement, Comparison};
 pub use file::{Chart, ChartKind, FORMAT, Figure, IndexPlace, RuleSet, Step, Table};
-pub use run::{Results, RunOptions};
+pub use run::{Attempt, Results, RunOptions};
 pub use save::UnsavedFiles;
 pub use source::{FigureSource, SourceKind};
 pub use steps::Tables;
@@ -33,7 +34,7 @@ use crate::riddles::Riddle;
 use indexmap::IndexMap;
 use std::path::{Path, PathBuf};
 
-/// A study whose parts all refer to things that exist.
+/// A study. Its parts all refer to things that exist, unless it came from [`Study::load_with_mistakes`].
 #[derive(Clone, Debug)]
 pub struct Study {
     /// The file's name without `.toml`, which names the study's folders and pages.
@@ -66,6 +67,18 @@ pub struct Study {
     folder: Option<PathBuf>,
     ladder: Vec<String>,
     selection: Option<String>,
+    faults: FileFaults,
+}
+
+/// What is wrong with a study's file.
+#[derive(Clone, Debug, Default)]
+struct FileFaults {
+    problems: Vec<String>,
+    /// The rule sets that cannot run.
+    sets: Vec<String>,
+    /// The tables and plots that are left out of the study. To name one of them is no further mistake.
+    tables: Vec<String>,
+    plots: Vec<String>,
 }
 
 impl Study {
@@ -107,7 +120,8 @@ impl Study {
         self.ladder.iter().filter_map(|name| self.set(name).ok()).collect()
     }
 
-    fn invalid(&self, problem: impl Into<String>) -> StudyError {
+    /// The error for something that the study says and that cannot hold.
+    pub fn invalid(&self, problem: impl Into<String>) -> StudyError {
         StudyError::Invalid { study: self.name.clone(), problem: problem.into() }
     }
 }

@@ -1,9 +1,10 @@
 //! What to do about an error, in the words of the command line. The libraries say only what is wrong.
 
+use itertools::Itertools;
 use reachmap_analysis::answers::{AuditError, Role};
 use reachmap_analysis::puzzles::PuzzleError;
 use reachmap_analysis::query::{QueryError, Unreadable};
-use reachmap_analysis::study::StepError;
+use reachmap_analysis::study::{self, StepError, StudyError};
 use reachmap_analysis::tables::TableError;
 use reachmap_enumerator::dataset::DatasetError;
 use reachmap_enumerator::files::Obstacle;
@@ -13,9 +14,17 @@ use std::error::Error;
 
 /// An error with its causes, and then what would work.
 pub fn explain(error: &anyhow::Error) -> String {
-    match error.chain().find_map(advise) {
-        Some(advice) => format!("{error:#}; {advice}"),
-        None => format!("{error:#}"),
+    match error.downcast_ref() {
+        Some(StudyError::Several(errors)) => study::listed(errors, |error| explain_one(error)),
+        _ => explain_one(error.as_ref()),
+    }
+}
+
+fn explain_one(error: &(dyn Error + 'static)) -> String {
+    let causes = anyhow::Chain::new(error).join(": ");
+    match anyhow::Chain::new(error).find_map(advise) {
+        Some(advice) => format!("{causes}; {advice}"),
+        None => causes,
     }
 }
 

@@ -3,10 +3,10 @@
 use super::print::{self, Origin, OutputFlags};
 use super::resources::ResourceFlags;
 use super::{Answer, progress::Bar};
-use crate::pages::{Page, admit_index, remove_report, write_index};
+use crate::pages::{Page, PageError, admit_index, remove_report, write_index};
 use anyhow::Context;
 use polars::df;
-use reachmap_analysis::study::{Agreement, Comparison, RunOptions, SourceKind, Study, Verdict};
+use reachmap_analysis::study::{Agreement, Attempt, Comparison, RunOptions, SourceKind, Study, StudyError, Verdict};
 use std::path::PathBuf;
 
 /// Run studies: enumerate, compute their tables, check their figures, and write their pages
@@ -33,20 +33,27 @@ pub struct AnalyzeArgs {
 }
 
 pub fn run(args: AnalyzeArgs) -> anyhow::Result<Answer> {
-    let studies = match &args.studies[..] {
+    let mut studies: Vec<_> = match &args.studies[..] {
         [] => Study::built_in()?.into_iter().filter(|study| !study.on_request).collect(),
-        named => named.iter().map(|name| Study::load(name)).collect::<Result<Vec<_>, _>>()?,
+        named => named.iter().map(|name| Study::load_with_mistakes(name)).collect::<Result<Vec<_>, _>>()?,
     };
+    // A file with mistakes ends the command, so it should not wait for the other studies.
+    studies.sort_by_key(|study| study.mistakes().is_empty());
     let (memory, force, reports) = (args.resources.apply()?, args.output.force, args.root.join("reports"));
     let mut printer = args.output.open(&Origin::new(""))?;
     let (mut names, mut labels, mut values, mut all_agree) = (Vec::new(), Vec::new(), Vec::new(), true);
     admit_index(&reports, force)?;
     for study in &studies {
-        let (results, mut files) = {
+        let Attempt { results, mut files, mut mistakes } = {
             let bar = Bar::new(&study.name);
-            study.prepare(RunOptions { root: &args.root, force, memory, progress: &|progress| bar.show(progress) })?
+            study.attempt(RunOptions { root: &args.root, force, memory, progress: &|progress| bar.show(progress) })?
         };
-        let page = Page::of_study(study, &results).with_context(|| format!("study {}", study.name))?;
+        let page = Page::of_study(study, &results);
+        if let Err(PageError::Mistakes(problems)) = &page {
+            mistakes.extend(problems.iter().map(|problem| study.invalid(problem)));
+        }
+        StudyError::refuse_any(mistakes)?;
+        let page = page.with_context(|| format!("study {}", study.name))?;
         let page_files = page.prepare(&reports, force)?;
         files.commit(remove_report)?.iter().for_each(print::note);
         page_files.commit()?.iter().for_each(print::note);

@@ -7,16 +7,18 @@ use minijinja::{Environment, Error, ErrorKind, Value};
 use std::ops::Range;
 
 /// Fills in a template, or lists its mistakes. `place` names the template, and `hint` may say what a name holds.
+/// An earlier mistake has left the `excused` names undefined.
 pub fn render(
     engine: &Environment,
     place: &str,
     template: &str,
     variables: &Value,
+    excused: &[String],
     hint: impl Fn(&str) -> Option<String>,
 ) -> Result<String, Vec<String>> {
     let (mut text, mut mistakes) = (template.to_owned(), Vec::new());
     // The names that a faulty `set` should have defined. To use one is no further mistake.
-    let mut unset: Vec<String> = Vec::new();
+    let mut unset: Vec<String> = excused.into();
     loop {
         let error = match engine.render_named_str(place, &text, variables) {
             Ok(filled) if mistakes.is_empty() => return Ok(filled),
@@ -28,7 +30,7 @@ pub fn render(
             return Err(mistakes);
         };
         let tag = &text[span.clone()];
-        if !names(tag).any(|name| unset.iter().any(|unset| unset == name)) {
+        if !unset.iter().any(|unset| names(unset).all(|word| names(tag).contains(&word))) {
             let hints = names(tag).unique().filter_map(&hint).filter(|_| error.kind() == ErrorKind::UndefinedError);
             mistakes.push(
                 [format!("{error}, at `{}`", tag.split_whitespace().join(" "))].into_iter().chain(hints).join("; "),

@@ -38,7 +38,8 @@ impl Page {
         }
         // A part with a mistake is left empty, so that the other parts can still be tried.
         let mut mistakes = Vec::new();
-        for (name, chart) in &study.plots {
+        plots.extend(results.unmade_plots.iter().map(|name| Plot { name: name.clone(), ..Plot::default() }));
+        for (name, chart) in study.plots.iter().filter(|(name, _)| !results.unmade_plots.contains(name)) {
             plots.retain(|standard| standard.name != *name);
             plots.push(plots::chart::draw(name, chart, &results.tables[&chart.table]).unwrap_or_else(|error| {
                 mistakes.push(format!("cannot draw the plot `{name}`: {error}"));
@@ -47,7 +48,8 @@ impl Page {
         }
         let folder = markdown::code(&format!("data/runs/{}", study.name));
         let dataset = results.overview.as_ref().map(|overview| (overview, folder.as_str()));
-        let templates = Templates::new(&results.name, tables::of_study(study, results), dataset, &plots);
+        let templates = Templates::new(&results.name, tables::of_study(study, results), dataset, &plots)
+            .excusing(&results.unmade_tables);
         let mut or_empty = |text: Result<String, _>| text.map_err(|found| mistakes.extend(found)).unwrap_or_default();
         let findings: Vec<_> = (study.findings.iter())
             .map(|(label, text)| (label.clone(), or_empty(templates.plain(&format!("the finding `{label}`"), text))))
@@ -55,8 +57,8 @@ impl Page {
         let prose = or_empty(match &study.page {
             Some(page) => templates.markdown("the study's `page`", page, context! {}),
             None => {
-                let [tables, plots] =
-                    [study.tables.keys().cloned().collect(), study.plots.keys().cloned().collect::<Value>()];
+                let made = study.tables.keys().filter(|name| results.tables.contains_key(*name));
+                let [tables, plots] = [made.cloned().collect(), study.plots.keys().cloned().collect::<Value>()];
                 templates.markdown("prose.md", built_in_text("prose.md"), context! { tables, plots })
             }
         });

@@ -26,6 +26,8 @@ pub struct Templates {
     tables: PageTables,
     /// The lists of the page's dataset.
     lists: PageTables,
+    /// The tables that a mistake kept from being made.
+    unmade: Vec<String>,
 }
 
 impl Templates {
@@ -65,12 +67,17 @@ impl Templates {
             Some((_, image)) => Ok(block(image)),
             None => Err(unknown("plot", name, images.iter().map(|(known, _)| known))),
         });
-        Self { engine, tables, lists }
+        Self { engine, tables, lists, unmade: Vec::new() }
+    }
+
+    /// The same, where it is no further mistake to name one of these tables, which could not be made.
+    pub fn excusing(self, unmade: &[String]) -> Self {
+        Self { unmade: unmade.into(), ..self }
     }
 
     /// Fills in a template as Markdown, or lists its mistakes. `place` names it in those.
     pub fn markdown(&self, place: &str, template: &str, variables: Value) -> Result<String, Vec<String>> {
-        mistakes::render(&self.engine, place, template, &variables, |name| self.columns_of(name))
+        mistakes::render(&self.engine, place, template, &variables, &self.unmade, |name| self.columns_of(name))
     }
 
     /// Fills in one of the files in `templates/` as a whole page.
@@ -84,7 +91,8 @@ impl Templates {
         let mut engine = self.engine.clone();
         engine.set_auto_escape_callback(|_| AutoEscape::None);
         engine.set_formatter(|out, _, value| Ok(out.write_str(&as_text(value))?));
-        let text = mistakes::render(&engine, place, template, &context! {}, |name| self.columns_of(name))?;
+        let text =
+            mistakes::render(&engine, place, template, &context! {}, &self.unmade, |name| self.columns_of(name))?;
         Ok(text.split_whitespace().join(" "))
     }
 

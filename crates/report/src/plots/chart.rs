@@ -44,14 +44,14 @@ fn title(column: &str) -> String {
 }
 
 fn heat_map(chart: &Chart, value: &str, table: &DataFrame) -> Result<String, PlotError> {
-    let has_place = column(table, &chart.x)?.is_not_null() & column(table, &chart.y)?.is_not_null();
+    let has_place = table.column(&chart.x)?.is_not_null() & table.column(&chart.y)?.is_not_null();
     let table = table.filter(&has_place)?;
-    let ((columns, across), (rows, up)) = (ordered(column(&table, &chart.x)?)?, ordered(column(&table, &chart.y)?)?);
+    let ((columns, across), (rows, up)) = (ordered(table.column(&chart.x)?)?, ordered(table.column(&chart.y)?)?);
     if let Some((&x, &y)) = across.iter().zip(&up).duplicates().next() {
         let cell = format!("{} = {} and {} = {}", chart.x, columns[x], chart.y, rows[y]);
         return Err(PlotError::Data(format!("several rows have {cell}; group them into one row for each cell")));
     }
-    let cells = izip!(across, up, numbers(column(&table, value)?)?).filter_map(|(x, y, value)| Some((x, y, value?)));
+    let cells = izip!(across, up, numbers(table.column(value)?)?).filter_map(|(x, y, value)| Some((x, y, value?)));
     let height = (70 + 36 * rows.len() as u32).clamp(220, 530);
     let (x, y) = (Axis::named(&title(&chart.x), columns), Axis::named(&title(&chart.y), rows));
     heat::draw(&cells.collect_vec(), &title(value), [&x, &y], height)
@@ -59,7 +59,7 @@ fn heat_map(chart: &Chart, value: &str, table: &DataFrame) -> Result<String, Plo
 
 /// Bars, lines or points.
 fn marks(chart: &Chart, table: &DataFrame) -> Result<String, PlotError> {
-    let (across, up) = (column(table, &chart.x)?, numbers(column(table, &chart.y)?)?);
+    let (across, up) = (table.column(&chart.x)?, numbers(table.column(&chart.y)?)?);
     let (names, across) = if across.dtype().is_primitive_numeric() {
         (None, numbers(across)?)
     } else {
@@ -67,7 +67,7 @@ fn marks(chart: &Chart, table: &DataFrame) -> Result<String, PlotError> {
         (Some(names), places.into_iter().map(|place| Some(place as f64)).collect())
     };
     let (labels, memberships) = match &chart.series {
-        Some(name) => distinct(column(table, name)?)?,
+        Some(name) => distinct(table.column(name)?)?,
         None => (vec![String::new()], vec![0; table.height()]),
     };
     if labels.len() > PALETTE.len() {
@@ -114,11 +114,6 @@ fn marks(chart: &Chart, table: &DataFrame) -> Result<String, PlotError> {
         }
         Ok(())
     })
-}
-
-fn column<'a>(table: &'a DataFrame, name: &str) -> Result<&'a Column, PlotError> {
-    let known = || table.get_column_names().iter().join(", ");
-    table.column(name).map_err(|_| PlotError::Data(format!("there is no column `{name}`; use one of {}", known())))
 }
 
 fn numbers(column: &Column) -> Result<Vec<Option<f64>>, PlotError> {

@@ -117,6 +117,62 @@ fn a_block_that_is_never_closed_is_one_mistake() {
 }
 
 #[test]
+fn one_run_reports_each_mistake_of_a_study_once_and_none_that_follows_from_another() {
+    let page = "{{ table('misspelt') }} {{ table('after-it') }} {{ unread[0].x }} {{ plot('unread') }} {{ plot('late') }}\n\
+                {{ plot('wrong') }} {{ table('by_set') }} {{ grid[0].hnds }}";
+    let parts = "
+        [sets.first]
+        [sets.unread]
+        numbrs = 'rational'
+        keep = 'all'
+        [sets.unfit]
+        hand = 40
+        [tables]
+        misspelt.sql = 'SELECT cuont FROM hands'
+        after-it.sql = 'SELECT * FROM misspelt'
+        unread.draft = { limt = 1 }
+        by_set = { sql = 'SELECT 1', sets = ['unread', 'unfit'] }
+        no_set = { sql = 'SELECT 1', set = 'secnod' }
+        no_hand.common = 'SELECT 1 AS tiles'
+        [plots]
+        unread = { kind = 'pie', table = 'grid', x = 'units', y = 'tens', caption = '' }
+        late = { kind = 'bars', table = 'misspelt', x = 'a', y = 'b', caption = '' }
+        wrong = { kind = 'bars', table = 'grid', x = 'ones', y = 'twos', caption = '' }
+        [sources]
+        book = 'A book.'";
+    let figure = |keys: &str| format!("\n[[figures]]\nname = 'n'\npublished = 1\n{}", keys.replace("; ", "\n"));
+    let figures = [
+        "table = 'grid'; column = 'hnads'; source = 'boko'",
+        "table = 'gird'; column = 'hands'; source = 'book'",
+        "table = 'unread'; column = 'hands'; source = 'book'",
+        "table = 'grid'; colunm = 'hands'; source = 'book'",
+    ];
+    let dir = tempdir().unwrap();
+    let printed = analyze_in(dir.path(), page, &format!("{parts}\n{GRID}{}", figures.map(figure).concat()), 2);
+    let expected = [
+        "`numbrs`",
+        "keep: unknown variant `all`",
+        "rule set `unfit`",
+        "no column cuont; the columns are hand, count",
+        "`limt`",
+        "table `no_set`: there is no rule set `secnod`",
+        "table `no_hand`: there is no column `hand`; use one of tiles",
+        "`pie`",
+        "plot `wrong`: there is no column `ones`; use one of units, tens, hands",
+        "no column `twos`",
+        "no column `hnads`",
+        "no source `boko`",
+        "no table `gird`",
+        "`colunm`",
+        "grid[0].hnds",
+    ];
+    for expected in expected.into_iter().chain([format!("found {} mistakes", expected.len()).as_str()]) {
+        assert!(printed.contains(expected), "no {expected} in:\n{printed}");
+    }
+    assert!(!dir.path().join("reports/game.md").exists());
+}
+
+#[test]
 fn a_cut_table_says_of_how_many_and_links_to_all_its_rows() {
     let rest = format!("{GRID}[tables.all]\nsql = \"SELECT '=1+1' AS note, * FROM pairs ORDER BY hand, target\"");
     let dir = analyzed("{{ table('grid', ['units'], rows=3) }} {{ table('all') }}", &rest);

@@ -88,7 +88,7 @@ fn names_set(query: &str, set: &str) -> bool {
 
 impl Step {
     /// The SQL that gives its input rows, if it takes any.
-    pub fn query(&self) -> Option<&str> {
+    fn query(&self) -> Option<&str> {
         use Step::*;
         match self {
             Sql(query) | Reach(query) | Supersets(query) | Subsets(query) | Diff(query) | Similar(query)
@@ -96,6 +96,11 @@ impl Step {
             | Expressions(query) => Some(query),
             _ => None,
         }
+    }
+
+    /// Whether its SQL has the name of a table.
+    pub(super) fn names_table(&self, table: &str) -> bool {
+        self.query().is_some_and(|query| names(query, table))
     }
 
     /// Whether it reads a rule set's dataset by name, whichever set it runs under.
