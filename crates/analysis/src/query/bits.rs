@@ -12,6 +12,12 @@ pub(super) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
     LEVEL.vectorize(work)
 }
 
+/// One bit of a bitmap: 0 or 1.
+#[inline(always)]
+pub(super) fn bit(bitmap: &[u8], at: usize) -> u8 {
+    bitmap[at / 8] >> (at % 8) & 1
+}
+
 /// The 64 bits from bit `64 * at` on, with zeros past the end.
 #[inline(always)]
 pub(super) fn word(bitmap: &[u8], at: usize) -> u64 {

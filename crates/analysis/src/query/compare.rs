@@ -103,7 +103,7 @@ struct ChangedHand<'a> {
 impl ChangedHand<'_> {
     /// The bit of each target that differs, and 1 if it is lost or 0 if it is gained.
     fn targets(&self) -> impl Iterator<Item = (usize, usize)> {
-        bits::ones(self.changed).map(|bit| (bit, usize::from(self.first[bit / 8] >> (bit % 8) & 1)))
+        bits::ones(self.changed).map(|bit| (bit, usize::from(bits::bit(self.first, bit))))
     }
 }
 

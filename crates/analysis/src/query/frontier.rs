@@ -17,6 +17,7 @@ use reachmap_enumerator::dataset::{Dataset, Keep};
 use reachmap_enumerator::enumerate::HandRow;
 use reachmap_enumerator::memory::Budget;
 use std::collections::BTreeSet;
+use std::iter;
 use std::sync::Mutex;
 
 /// The sets in the first band, and how many times larger each later band is.
@@ -42,51 +43,66 @@ pub(super) fn for_each(
     budget: Budget,
     take: impl Fn(&[HandRow]) -> Result<()> + Sync,
 ) -> Result<()> {
+    let most_sets = most_band_sets(dataset, budget, dataset.totals().hands.div_ceil(MOST_READINGS))?;
+    let sizes = iter::successors(Some(FIRST_BAND_SETS), |sets| Some(sets.saturating_mul(BAND_GROWTH)));
+    search(dataset, sizes.map(|sets| sets.min(most_sets)), take)
+}
+
+/// As [`for_each`], but it tries the hands only against the first band, so it may give some that are not on the
+/// frontier too. That takes two readings of the dataset, and which hands it gives does not depend on the budget.
+pub(super) fn for_each_likely(
+    dataset: &Dataset,
+    budget: Budget,
+    take: impl Fn(&[HandRow]) -> Result<()> + Sync,
+) -> Result<()> {
+    most_band_sets(dataset, budget, dataset.totals().hands.min(FIRST_BAND_SETS))?;
+    search(dataset, iter::once(FIRST_BAND_SETS), take)
+}
+
+/// The size of the largest band that fits the budget, or a refusal if that is below `least_sets`.
+fn most_band_sets(dataset: &Dataset, budget: Budget, least_sets: u64) -> Result<u64> {
     dataset.require(Keep::Bitmaps)?;
-    let (hands, bitmap_bytes) = (dataset.totals().hands, dataset.rules().targets().bitmap_bytes());
+    let (least_sets, bitmap_bytes) = (least_sets.min(MOST_BAND_SETS), dataset.rules().targets().bitmap_bytes());
     let block_bytes = SetIndex::bytes(1, bitmap_bytes.div_ceil(8).min(INDEXED_WORDS));
     // A set is in this band and its index, or in the next band.
     let set_bytes = 2 * (bitmap_bytes as u64 + ReachedSet::OVERHEAD_BYTES) + block_bytes / BLOCK_SETS as u64;
-    let least_sets = hands.div_ceil(MOST_READINGS).min(MOST_BAND_SETS);
-    let spare = budget.less(hands + block_bytes + least_sets * set_bytes)?;
-    let most_sets = (least_sets + spare.bytes() / set_bytes).min(MOST_BAND_SETS);
-    search(dataset, FIRST_BAND_SETS.min(most_sets), most_sets, take)
+    let spare = budget.less(dataset.totals().hands + block_bytes + least_sets * set_bytes)?;
+    Ok((least_sets + spare.bytes() / set_bytes).min(MOST_BAND_SETS))
 }
 
+/// Tries the hands against bands of these sizes. Once they run out, `take` gets every hand that is not dropped.
 fn search(
     dataset: &Dataset,
-    mut band_sets: u64,
-    most_sets: u64,
+    mut band_sizes: impl Iterator<Item = u64>,
     take: impl Fn(&[HandRow]) -> Result<()> + Sync,
 ) -> Result<()> {
     let mut undecided = (0..dataset.parts()).map(|part| vec![true; dataset.hands_in(part) as usize]).collect_vec();
     let mut band = SetIndex::default();
     loop {
-        let next = NextBand { sets: Mutex::default(), most_sets: band_sets as usize };
+        let next = band_sizes.next().map(|size| NextBand { sets: Mutex::default(), most_sets: size as usize });
         let parts = undecided.par_iter_mut().enumerate().filter(|(_, undecided)| undecided.contains(&true));
         parts.try_for_each(|(part, undecided)| -> Result<()> {
             let mut undecided = undecided.iter_mut();
             for batch in dataset.read(part, Keep::Bitmaps)? {
                 let batch = batch?;
                 for rows in &batch.rows().zip(&mut undecided).filter(|row| *row.1).chunks(HANDS_AT_ONCE) {
-                    take(&decide(rows.collect(), &band, &next))?;
+                    take(&decide(rows.collect(), &band, next.as_ref()))?;
                 }
             }
             Ok(())
         })?;
-        let sets = next.sets.into_inner().expect("no holder panics");
+        let sets = next.map(|next| next.sets.into_inner().expect("no holder panics")).unwrap_or_default();
         if sets.is_empty() {
             return Ok(());
         }
         drop(band);
         band = SetIndex::new(sets.into_iter().collect(), INDEXED_WORDS);
-        band_sets = (band_sets * BAND_GROWTH).min(most_sets);
     }
 }
 
 /// Clears the flag of each row that the band decides, offers the others to the next band, and gives those that are on
-/// the frontier.
-fn decide<'a>(rows: Vec<(HandRow<'a>, &mut bool)>, band: &SetIndex, next: &NextBand) -> Vec<HandRow<'a>> {
+/// the frontier. If there is no next band, it gives the others too.
+fn decide<'a>(rows: Vec<(HandRow<'a>, &mut bool)>, band: &SetIndex, next: Option<&NextBand>) -> Vec<HandRow<'a>> {
     let supersets = band.supersets(rows.iter().map(|(row, _)| (row.bitmap, row.count + 1)));
     let (mut on_frontier, mut later) = (Vec::new(), Vec::new());
     for ((row, is_undecided), superset) in rows.into_iter().zip(supersets) {
@@ -94,10 +110,14 @@ fn decide<'a>(rows: Vec<(HandRow<'a>, &mut bool)>, band: &SetIndex, next: &NextB
         let is_in_band = band.sets.last().is_some_and(|last| last.cmp_row(row).is_ge());
         *is_undecided = superset.is_none() && !is_in_band;
         if superset.is_none() {
-            if is_in_band { &mut on_frontier } else { &mut later }.push(row);
+            let rows = if is_in_band { &mut on_frontier } else { &mut later };
+            rows.push(row);
         }
     }
-    next.offer(later);
+    match next {
+        Some(next) => next.offer(later),
+        None => on_frontier.extend(later),
+    }
     on_frontier
 }
 
@@ -131,19 +151,19 @@ mod tests {
         let dir = tempfile::tempdir().unwrap();
         Job::new(rules.unwrap()).run(dir.path(), &|_| ()).unwrap();
         let dataset = Dataset::open(dir.path()).unwrap();
-        let frontier = |first_sets, most_sets| {
+        let frontier = |first_sets, later_sets| {
             let hands = Mutex::new(Vec::new());
             let take = |rows: &[HandRow]| {
                 hands.lock().unwrap().extend(rows.iter().map(|row| row.hand.to_vec()));
                 Ok(())
             };
-            search(&dataset, first_sets, most_sets, take).unwrap();
+            search(&dataset, iter::once(first_sets).chain(iter::repeat(later_sets)), take).unwrap();
             hands.into_inner().unwrap().into_iter().sorted().collect_vec()
         };
         let expected = frontier(1000, 1000);
         assert!((10..150).contains(&expected.len()), "some hands should be dropped, and several kept");
-        for (first_sets, most_sets) in [(1, 1), (2, 3), (1, 100)] {
-            assert_eq!(frontier(first_sets, most_sets), expected);
+        for (first_sets, later_sets) in [(1, 1), (2, 3), (1, 100)] {
+            assert_eq!(frontier(first_sets, later_sets), expected);
         }
     }
 }

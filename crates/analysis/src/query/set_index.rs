@@ -140,7 +140,7 @@ impl SetIndex {
             for &(lane, bit) in &self.rarest_first {
                 let Some(next) = lanes.get_mut(found) else { break };
                 *next = lane;
-                found += usize::from(bitmap[bit as usize / 8] >> (bit % 8) & 1);
+                found += usize::from(bits::bit(bitmap, bit as usize));
             }
         }
         lanes[found..].fill(self.holders.len() as u32);

@@ -5,6 +5,7 @@
 //! at least as many sets as the weight of all targets, less the excess of all sets. That holds for any weights, and
 //! the search only looks for good ones. It weighs only the rarest targets, which are those that force picks.
 
+use crate::query::bits;
 use crate::query::set_index::SetIndex;
 use itertools::Itertools;
 
@@ -14,14 +15,14 @@ const MOST_PAIRS: usize = 1 << 20;
 /// The memory that those pairs take.
 pub const BYTES: u64 = (2 * MOST_PAIRS * size_of::<u32>()) as u64;
 
-/// The pairs and sets to visit, over all rounds: about a fifth of a second.
-const WORK: usize = 200_000_000;
+/// The pairs and sets to visit, over all rounds: about a quarter of a second.
+const WORK: usize = 300_000_000;
 
 /// A small problem has its best weights long before this many rounds.
 const MOST_ROUNDS: usize = 3000;
 
 /// How much of a round's direction is new. Keeping the rest of the last one's stops the weights from zigzagging.
-const NEW_DIRECTION: f64 = 0.1;
+const NEW_DIRECTION: f64 = 0.06;
 
 /// Far more than the error of adding up the weights.
 const ROUNDING: f64 = 1e-6;
@@ -37,14 +38,7 @@ pub struct Weights {
 impl Weights {
     /// Weights that give a high bound. A cover of `known_size` sets is known.
     pub fn new(index: &SetIndex, known_size: usize) -> Self {
-        let holders = |target: usize| index.holders[target] as usize;
-        let held = index.rarest_first.iter().map(|&(target, _)| target as usize).filter(|&target| holders(target) > 0);
-        let mut pairs = 0;
-        let fitting = held.take_while(|&target| {
-            pairs += holders(target);
-            pairs <= MOST_PAIRS
-        });
-        let targets = fitting.collect_vec();
+        let targets = worth_weighing(index);
         let (mut sets, mut ends) = (Vec::new(), vec![0]);
         for &target in &targets {
             sets.extend(index.holding(target).map(|set| set as u32));
@@ -84,11 +78,12 @@ impl Weights {
                 *way += NEW_DIRECTION * (slope - *way);
             }
             let tried_bound = tried.iter().sum::<f64>() - excess;
+            // Steps grow while they help, and shrink while they do not.
             if tried_bound > bound {
                 best.copy_from_slice(&tried);
-                (bound, best_excess, step) = (tried_bound, excess, (step * 1.1).min(2.0));
+                (bound, best_excess, step) = (tried_bound, excess, (step * 1.15).min(2.0));
             } else {
-                step *= 0.97;
+                step = (step * 0.91).max(1e-4);
             }
         }
         Self { targets: targets.into_iter().zip(best).filter(|target| target.1 > 0.0).collect(), excess: best_excess }
@@ -101,9 +96,30 @@ impl Weights {
 
     /// No fewer sets than this hold all the targets of a bitmap between them.
     pub fn least_sets(&self, bitmap: &[u8]) -> usize {
-        let weights = self.targets.iter().map(|&(bit, weight)| weight * f64::from(bitmap[bit / 8] >> (bit % 8) & 1));
+        let weights = self.targets.iter().map(|&(bit, weight)| weight * f64::from(bits::bit(bitmap, bit)));
         round_up(weights.sum::<f64>() - self.excess)
     }
+}
+
+/// The rarest targets, as many as fit. A set that alone holds a target is in every cover, so its other targets force
+/// nothing.
+fn worth_weighing(index: &SetIndex) -> Vec<usize> {
+    let (mut targets, mut pairs, mut forced) = (Vec::new(), 0, vec![0; index.sets[0].bitmap.len()]);
+    for target in index.rarest_first.iter().map(|&(target, _)| target as usize) {
+        let holders = index.holders[target] as usize;
+        if holders == 0 || bits::bit(&forced, target) == 1 {
+            continue;
+        }
+        pairs += holders;
+        if pairs > MOST_PAIRS {
+            break;
+        }
+        targets.push(target);
+        for set in index.holding(target).take(usize::from(holders == 1)) {
+            bits::combine(&mut forced, &index.sets[set].bitmap, |ours, theirs| ours | theirs);
+        }
+    }
+    targets
 }
 
 fn round_up(bound: f64) -> usize {

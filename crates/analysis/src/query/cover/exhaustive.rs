@@ -53,13 +53,13 @@ impl CoverSearch<'_> {
         if count == 0 {
             return Ok(Some(Vec::new()));
         }
-        self.spend(STEP_WORK + targets.len() / 4 + 2 * self.weights.targets())?;
-        if self.least_sets(targets, count) > picks {
-            return Ok(None);
-        }
-        self.spend(index.holders.len() / 8 + 64 * index.blocks.len())?;
+        self.spend(STEP_WORK + targets.len() / 4 + index.holders.len() / 8 + 32 * index.blocks.len())?;
         if picks == 1 {
             return Ok(index.supersets([(targets, count)].into_iter())[0].map(|set| vec![set]));
+        }
+        self.spend(4 * self.weights.targets())?;
+        if self.least_sets(targets, count) > picks {
+            return Ok(None);
         }
         let (rarest, mut tried) = (index.rarest(targets, count)[0] as usize, Vec::new());
         let mut left = targets.to_vec();

@@ -1,7 +1,7 @@
 //! Few hands that together reach every target that any hand reaches.
 //!
-//! Finding the fewest is NP-hard, so the answer comes with a number of hands that no cover can be below. Only the
-//! frontier's distinct sets take part, since any other hand can be swapped for one that reaches all it does.
+//! Finding the fewest is NP-hard, so the answer comes with a number of hands that no cover can be below. A hand whose
+//! targets are all reached by one of the best hands takes no part, since that one would do as well.
 //!
 //! | file | job |
 //! | --- | --- |
@@ -30,6 +30,7 @@ use reachmap_enumerator::memory::Budget;
 use reachmap_enumerator::rules::Tile;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// What the searches hold for each target, and for each set.
 const TARGET_BYTES: u64 = 48;
@@ -51,13 +52,13 @@ impl Cover {
     }
 }
 
-/// A small cover of the dataset's targets. The frontier's bitmaps must fit the budget twice.
+/// A small cover of the dataset's targets. The bitmaps of the hands that take part must fit the budget twice.
 pub fn cover(dataset: &Dataset, budget: Budget) -> Result<Cover> {
     let reading = budget.share(8);
     reading.less(dataset.reading_bytes())?;
     let rest = budget.after(reading.threads(dataset.reading_bytes()) as u64 * dataset.reading_bytes());
     reading.install(dataset.reading_bytes(), |_| {
-        let (sets, hands) = frontier_sets(dataset, rest)?;
+        let (sets, hands) = candidates(dataset, rest)?;
         let (picks, lower_bound) = choose(sets, rest.after(hands.len() as u64 * held_bytes(dataset)))?;
         let columns = vec![
             Column::new("pick".into(), (1..=picks.len() as i64).collect_vec()),
@@ -74,10 +75,10 @@ fn held_bytes(dataset: &Dataset) -> u64 {
     (rules.targets().bitmap_bytes() + size_of::<Tile>() * rules.hand_size()) as u64 + 2 * ReachedSet::OVERHEAD_BYTES
 }
 
-/// The frontier's distinct sets, largest first, and the first hand in lexicographic order that reaches each.
-fn frontier_sets(dataset: &Dataset, budget: Budget) -> Result<(Vec<ReachedSet>, Vec<Vec<Tile>>)> {
+/// The distinct sets that take part, largest first, and the first hand in lexicographic order that reaches each.
+fn candidates(dataset: &Dataset, budget: Budget) -> Result<(Vec<ReachedSet>, Vec<Vec<Tile>>)> {
     let (found, half) = (Mutex::new(BTreeMap::<ReachedSet, Vec<Tile>>::new()), budget.share(2));
-    frontier::for_each(dataset, half, |rows: &[HandRow]| {
+    frontier::for_each_likely(dataset, half, |rows: &[HandRow]| {
         let mut found = found.lock().expect("no holder panics");
         for &row in rows {
             let first = found.entry(ReachedSet::of(row)).or_insert_with(|| row.hand.into());
@@ -107,10 +108,17 @@ fn choose(sets: Vec<ReachedSet>, budget: Budget) -> Result<(Vec<(usize, i64)>, u
     let searching = bound::BYTES + (64 * words as u64) * TARGET_BYTES;
     budget.less(SetIndex::bytes(sets.len() as u64, words) + searching)?;
     let index = SetIndex::new(sets, words);
-    let weights = Weights::new(&index, first.len());
-    let mut best = first.into_iter().map(|(set, _)| set).collect_vec();
-    let (lower_bound, least) = exhaustive::search(&index, &weights, &reached, best.len());
-    best = least.unwrap_or_else(|| swaps::shrink(&index, best, lower_bound));
+    let first = first.into_iter().map(|(set, _)| set).collect_vec();
+    // The swaps stop once they reach the bound or are not needed. How soon they learn of that changes no answer.
+    let enough = AtomicUsize::new(2);
+    let prove = || {
+        let (lower_bound, least) =
+            exhaustive::search(&index, &Weights::new(&index, first.len()), &reached, first.len());
+        enough.store(if least.is_some() { usize::MAX } else { lower_bound }, Relaxed);
+        (lower_bound, least)
+    };
+    let ((lower_bound, least), shrunk) = rayon::join(prove, || swaps::shrink(&index, first.clone(), &enough));
+    let mut best = least.unwrap_or(shrunk);
     best.sort_unstable();
     Ok((greedy::picks(&index.sets, best.into_iter(), &reached), lower_bound))
 }

@@ -9,12 +9,18 @@ use crate::query::set_index::{BLOCK_SETS, Lane, SetIndex};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use std::cmp::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// The targets to update and the words of the index to read: about half a second.
-const WORK: usize = 500_000_000;
+const WORK: usize = 700_000_000;
 
 /// A small problem has its best cover long before this many swaps.
 const MOST_SWAPS: usize = 100_000;
+
+/// A swap tries at least this many blocks of candidates. One in 4 tries at least twice as many, one in 16 four times as
+/// many, and so on.
+const FEWEST_BLOCKS: usize = 12;
 
 /// A set that is picked.
 #[derive(Clone, Copy)]
@@ -45,8 +51,8 @@ struct SwapSearch<'a> {
     work: usize,
 }
 
-/// The smallest cover that the search finds, starting from `best`. It stops at `lower_bound` sets, which is 2 or more.
-pub fn shrink(index: &SetIndex, mut best: Vec<usize>, lower_bound: usize) -> Vec<usize> {
+/// The smallest cover that the search finds, starting from `best`. It stops at `enough` sets, which is 2 or more.
+pub fn shrink(index: &SetIndex, mut best: Vec<usize>, enough: &AtomicUsize) -> Vec<usize> {
     let mut search = SwapSearch {
         index,
         picked: vec![None; best.len()],
@@ -61,7 +67,7 @@ pub fn shrink(index: &SetIndex, mut best: Vec<usize>, lower_bound: usize) -> Vec
             best = search.picked.iter().flatten().map(|picked| picked.set).collect();
             search.drop_cheapest(swap);
         }
-        if best.len() <= lower_bound || search.work > WORK {
+        if best.len() <= enough.load(Relaxed) || search.work > WORK {
             break;
         }
         let (place, dropped) = search.drop_cheapest(swap);
@@ -105,7 +111,7 @@ impl SwapSearch<'_> {
                 _ => {}
             }
         }
-        self.work += 2 * self.picked.len() + 4 * dropped.count() as usize + dropped.bitmap.len() / 4;
+        self.work += 8 * (self.picked.len() + dropped.count() as usize) + dropped.bitmap.len() / 2;
         (place, set)
     }
 
@@ -115,9 +121,10 @@ impl SwapSearch<'_> {
         let weighted = Vec::from_iter(self.missed.iter().map(|&at| (at, u64::from(self.targets[at].weight))));
         let digits = weighted.iter().map(|target| target.1).sum::<u64>().ilog2() as usize + 1;
         let (blocks, mut best) = (&self.index.blocks, None::<(u64, usize, Lane)>);
-        // Ties go to the first block that is tried.
-        let first_block = self.random.random_range(0..blocks.len());
-        for block in (first_block..blocks.len()).chain(0..first_block) {
+        // The largest sets are the likeliest to do well, so most swaps look no further than a few blocks.
+        let mut blocks_left = FEWEST_BLOCKS << (self.random.random::<u32>().trailing_zeros() / 2);
+        let mut ties = 0;
+        for block in 0..blocks.len() {
             let mut candidates = blocks[block][wanted];
             if dropped / BLOCK_SETS == block {
                 candidates.0[dropped % BLOCK_SETS / 64] &= !(1 << (dropped % 64));
@@ -125,10 +132,16 @@ impl SwapSearch<'_> {
             self.work += 8;
             if !candidates.is_empty() {
                 let (weight, sets) = heaviest(&blocks[block], candidates, &weighted, digits);
-                if best.is_none_or(|(most, ..)| weight > most) {
+                let order = best.map_or(Ordering::Greater, |(most, ..)| weight.cmp(&most));
+                ties = if order.is_gt() { 1 } else { ties + u32::from(order.is_eq()) };
+                if order.is_gt() || (order.is_eq() && self.random.random_ratio(1, ties)) {
                     best = Some((weight, block, sets));
                 }
-                self.work += (weighted.len() + 2) * (8 + digits);
+                blocks_left -= 1;
+                self.work += (weighted.len() + 2) * (8 + 2 * digits);
+            }
+            if blocks_left == 0 {
+                break;
             }
         }
         let (_, block, sets) = best?;
