@@ -13,7 +13,7 @@ import duckdb
 import polars as pl
 import pyarrow.parquet as pq
 import pytest
-from runs import peak_bytes, row, run
+from runs import peak_bytes, row, rules, run
 from test_audit import arrow
 
 # A child's peak counts that of the process it was forked from, so a small one starts it.
@@ -92,6 +92,26 @@ def test_the_memory_that_a_refusal_advises_is_enough(within, reachmap, tmp_path,
     megabytes = advised_megabytes(refusal)
     assert megabytes, refusal
     assert within(megabytes, job)[0] == 0
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "query a frontier",
+        "query a cover",
+        "query a similar 1,2,3,4,5",
+        "compare a b --by hand",
+        "compare b a --by target",
+    ],
+)
+def test_a_question_has_the_same_answer_in_the_memory_that_a_refusal_advises(within, reachmap, tmp_path, question):
+    run(reachmap, "enumerate", *rules("1-22", 5, "1-12000"), "--out", tmp_path / "a")
+    run(reachmap, "enumerate", *rules("2-21", 5, "4-9000", "all"), "--out", tmp_path / "b")
+    status = int(question.startswith("compare"))
+    run(reachmap, *question.split(), "--output", "roomy.csv", status=status, cwd=tmp_path)
+    refusal = run(reachmap, *question.split(), "--memory", "1M", status=2, cwd=tmp_path).stderr
+    assert within(advised_megabytes(refusal), f"{question} --threads 8 --output tight.csv")[0] == status
+    assert (tmp_path / "tight.csv").read_text() == (tmp_path / "roomy.csv").read_text()
 
 
 def test_a_dry_run_refuses_what_the_run_refuses(within):

@@ -162,18 +162,21 @@ impl<'a> Changes<'a> {
     }
 
     fn by_hand(&self) -> Result<(ChangeTotals, impl Iterator<Item = Result<DataFrame>>)> {
-        let (scoring, half) = (Scoring { best: self.targets.width() as i64, values: 2 }, self.budget.share(2));
-        let (ranking, _) = Ranking::new(self.first, scoring, usize::MAX, half)?;
-        let totals = self.scan(half, |ChangedHand { hand, counts: [gained, lost], .. }| -> Result<()> {
+        // One share of the budget is for the scan, one for ranking and one for a frame.
+        let (scoring, share) = (Scoring { best: self.targets.width() as i64, values: 2 }, self.budget.share(3));
+        share.less(self.thread_bytes().max(Ranking::least_bytes(self.first, scoring, usize::MAX)))?;
+        let (ranking, _) = Ranking::new(self.first, scoring, usize::MAX, share)?;
+        let totals = self.scan(share, |ChangedHand { hand, counts: [gained, lost], .. }| -> Result<()> {
             Ok(ranking.offer([(hand, gained + lost, [gained, lost])].into_iter())?)
         })?;
         let columns = |scored: &Scored| vec![scored.column(0, "gained"), scored.column(1, "lost")];
-        Ok((totals, ranking.finish()?.frames(half, columns)))
+        Ok((totals, ranking.finish()?.frames(share, columns)))
     }
 
     fn by_target(&self) -> Result<(ChangeTotals, impl Iterator<Item = Result<DataFrame>>)> {
         let width = self.targets.width();
-        let budget = self.budget.less(((width + 4 * width.min(FRAME_ROWS)) * size_of::<[i64; 2]>()) as u64)?;
+        let budget = self.budget.after(((width + 8 * width.min(FRAME_ROWS)) * size_of::<[i64; 2]>()) as u64);
+        budget.less(self.thread_bytes())?;
         let mut counts = vec![[0i64; 2]; width];
         let totals = self.scan(budget, |row| -> Result<()> {
             row.targets().for_each(|(bit, is_lost)| counts[bit][is_lost] += 1);
@@ -228,7 +231,8 @@ impl<'a> Changes<'a> {
         let mut totals = ChangeTotals { targets: self.targets.width() as i64, ..Default::default() };
         let (runs, threads) = self.runs(budget)?;
         for runs in runs.chunks(threads) {
-            let matched: Result<Vec<_>> = runs.par_iter().map(|parts| self.matched(parts.clone())).collect();
+            let matched = |_| runs.par_iter().map(|parts| self.matched(parts.clone())).collect();
+            let matched: Result<Vec<_>> = budget.install(self.thread_bytes(), matched);
             for MatchedHands { tiles, first, changed, counts } in matched? {
                 for (hand, first, changed, counts) in
                     izip!(tiles.chunks(hand_size), first.chunks(bytes), changed.chunks(bytes), counts)
@@ -248,21 +252,29 @@ impl<'a> Changes<'a> {
         Ok(totals)
     }
 
+    /// Besides its tiles and two bitmaps, a hand that is held has two counts and its places in two sorted lists.
+    fn hand_bytes(&self) -> u64 {
+        (size_of::<Tile>() * (self.first.rules().hand_size() + 8) + 2 * self.targets.bitmap_bytes()) as u64
+    }
+
+    /// The least that a thread needs: enough to read, and to hold the largest part.
+    fn thread_bytes(&self) -> u64 {
+        let largest_part = part_hands(self.first).into_iter().max().unwrap_or(0);
+        self.first.reading_bytes().max(self.second.reading_bytes()) + largest_part * self.hand_bytes()
+    }
+
     /// The first dataset's parts in runs, and how many runs can be held at once.
     fn runs(&self, budget: Budget) -> Result<(Vec<Range<usize>>, usize)> {
-        let part_hands = |dataset: &Dataset| (0..dataset.parts()).map(|part| dataset.hands_in(part)).collect_vec();
-        let (hands, rules) = (part_hands(self.first), self.first.rules());
-        // Besides its tiles and two bitmaps, a hand has two counts and its places in two sorted lists.
-        let hand_bytes = (size_of::<Tile>() * (rules.hand_size() + 8) + 2 * self.targets.bitmap_bytes()) as u64;
-        let reading = self.first.reading_bytes().max(self.second.reading_bytes());
-        let least = reading + hands.iter().max().unwrap_or(&0) * hand_bytes;
+        let (hands, least) = (part_hands(self.first), self.thread_bytes());
         budget.less(least)?;
         let threads = budget.threads(least);
-        let most_hands = match hands == part_hands(self.second) {
-            true => 0,
-            false => budget.share(threads).after(reading).bytes().min(MOST_RUN_BYTES) / hand_bytes,
-        };
-        let most_hands = most_hands.min(self.first.totals().hands.div_ceil(threads as u64) * 5 / 4);
+        let reading = self.first.reading_bytes().max(self.second.reading_bytes());
+        let run_bytes = budget.share(threads).after(reading).bytes().min(MOST_RUN_BYTES);
+        budget.free_large_buffers_near(threads as u64 * run_bytes);
+        // Each thread should get a run, though parts do not add up to exactly equal ones.
+        let even_hands = self.first.totals().hands.div_ceil(threads as u64) * 5 / 4;
+        let is_cut_alike = hands == part_hands(self.second);
+        let most_hands = if is_cut_alike { 0 } else { (run_bytes / self.hand_bytes()).min(even_hands) };
         let runs = hands.into_iter().enumerate().map(|(part, hands)| (part..part + 1, hands));
         let runs = runs.coalesce(|run, next| match run.1 + next.1 {
             hands if hands <= most_hands => Ok((run.0.start..next.0.end, hands)),
@@ -307,6 +319,10 @@ impl<'a> Changes<'a> {
         })?;
         Ok(MatchedHands { tiles, first, changed, counts })
     }
+}
+
+fn part_hands(dataset: &Dataset) -> Vec<u64> {
+    (0..dataset.parts()).map(|part| dataset.hands_in(part)).collect()
 }
 
 fn nothing_shared(thing: &str, why: String) -> QueryError {

@@ -17,8 +17,8 @@ use reachmap_enumerator::dataset::{Dataset, Keep};
 use reachmap_enumerator::enumerate::HandRow;
 use reachmap_enumerator::memory::Budget;
 use std::collections::BTreeSet;
-use std::iter;
 use std::sync::Mutex;
+use std::{iter, mem};
 
 /// The sets in the first band, and how many times larger each later band is.
 const FIRST_BAND_SETS: u64 = 4096;
@@ -37,15 +37,22 @@ const INDEXED_WORDS: usize = 256;
 const HANDS_AT_ONCE: usize = 2 * BLOCK_SETS;
 
 /// Gives `take` the rows of the frontier, some at a time and in no order, from the threads of the current pool.
-/// `budget` is for what the threads share.
+/// `budget` is for what the threads share, and should have [`least_bytes`].
 pub(super) fn for_each(
     dataset: &Dataset,
     budget: Budget,
     take: impl Fn(&[HandRow]) -> Result<()> + Sync,
 ) -> Result<()> {
-    let most_sets = most_band_sets(dataset, budget, dataset.totals().hands.div_ceil(MOST_READINGS))?;
+    let spare = budget.less(search_bytes(dataset, 0))?;
+    let most_sets = (spare.bytes() / (search_bytes(dataset, 1) - search_bytes(dataset, 0))).clamp(1, MOST_BAND_SETS);
+    budget.free_large_buffers_near(search_bytes(dataset, most_sets.min(dataset.totals().hands)));
     let sizes = iter::successors(Some(FIRST_BAND_SETS), |sets| Some(sets.saturating_mul(BAND_GROWTH)));
     search(dataset, sizes.map(|sets| sets.min(most_sets)), take)
+}
+
+/// The memory with which [`for_each`] reads the dataset few enough times.
+pub(super) fn least_bytes(dataset: &Dataset) -> u64 {
+    search_bytes(dataset, dataset.totals().hands.div_ceil(MOST_READINGS).min(MOST_BAND_SETS))
 }
 
 /// As [`for_each`], but it tries the hands only against the first band, so it may give some that are not on the
@@ -55,19 +62,21 @@ pub(super) fn for_each_likely(
     budget: Budget,
     take: impl Fn(&[HandRow]) -> Result<()> + Sync,
 ) -> Result<()> {
-    most_band_sets(dataset, budget, dataset.totals().hands.min(FIRST_BAND_SETS))?;
+    budget.less(likely_bytes(dataset))?;
     search(dataset, iter::once(FIRST_BAND_SETS), take)
 }
 
-/// The size of the largest band that fits the budget, or a refusal if that is below `least_sets`.
-fn most_band_sets(dataset: &Dataset, budget: Budget, least_sets: u64) -> Result<u64> {
-    dataset.require(Keep::Bitmaps)?;
-    let (least_sets, bitmap_bytes) = (least_sets.min(MOST_BAND_SETS), dataset.rules().targets().bitmap_bytes());
+/// The memory that [`for_each_likely`] needs.
+pub(super) fn likely_bytes(dataset: &Dataset) -> u64 {
+    search_bytes(dataset, dataset.totals().hands.min(FIRST_BAND_SETS))
+}
+
+/// The memory for a flag for each hand, a band of so many sets with its index, and the next band.
+fn search_bytes(dataset: &Dataset, band_sets: u64) -> u64 {
+    let bitmap_bytes = dataset.rules().targets().bitmap_bytes();
     let block_bytes = SetIndex::bytes(1, bitmap_bytes.div_ceil(8).min(INDEXED_WORDS));
-    // A set is in this band and its index, or in the next band.
     let set_bytes = 2 * (bitmap_bytes as u64 + ReachedSet::OVERHEAD_BYTES) + block_bytes / BLOCK_SETS as u64;
-    let spare = budget.less(dataset.totals().hands + block_bytes + least_sets * set_bytes)?;
-    Ok((least_sets + spare.bytes() / set_bytes).min(MOST_BAND_SETS))
+    dataset.totals().hands + block_bytes + band_sets * set_bytes
 }
 
 /// Tries the hands against bands of these sizes. Once they run out, `take` gets every hand that is not dropped.
@@ -77,9 +86,11 @@ fn search(
     take: impl Fn(&[HandRow]) -> Result<()> + Sync,
 ) -> Result<()> {
     let mut undecided = (0..dataset.parts()).map(|part| vec![true; dataset.hands_in(part) as usize]).collect_vec();
-    let mut band = SetIndex::default();
+    let (mut band, mut spare) = (SetIndex::default(), Vec::new());
     loop {
-        let next = band_sizes.next().map(|size| NextBand { sets: Mutex::default(), most_sets: size as usize });
+        let next = band_sizes.next().map(|size| {
+            Mutex::new(NextBand { sets: BTreeSet::new(), most_sets: size as usize, spare: mem::take(&mut spare) })
+        });
         let parts = undecided.par_iter_mut().enumerate().filter(|(_, undecided)| undecided.contains(&true));
         parts.try_for_each(|(part, undecided)| -> Result<()> {
             let mut undecided = undecided.iter_mut();
@@ -91,18 +102,22 @@ fn search(
             }
             Ok(())
         })?;
-        let sets = next.map(|next| next.sets.into_inner().expect("no holder panics")).unwrap_or_default();
+        let sets = next.map(|next| next.into_inner().expect("no holder panics").sets).unwrap_or_default();
         if sets.is_empty() {
             return Ok(());
         }
-        drop(band);
+        spare = mem::take(&mut band).sets;
         band = SetIndex::new(sets.into_iter().collect(), INDEXED_WORDS);
     }
 }
 
 /// Clears the flag of each row that the band decides, offers the others to the next band, and gives those that are on
 /// the frontier. If there is no next band, it gives the others too.
-fn decide<'a>(rows: Vec<(HandRow<'a>, &mut bool)>, band: &SetIndex, next: Option<&NextBand>) -> Vec<HandRow<'a>> {
+fn decide<'a>(
+    rows: Vec<(HandRow<'a>, &mut bool)>,
+    band: &SetIndex,
+    next: Option<&Mutex<NextBand>>,
+) -> Vec<HandRow<'a>> {
     let supersets = band.supersets(rows.iter().map(|(row, _)| (row.bitmap, row.count + 1)));
     let (mut on_frontier, mut later) = (Vec::new(), Vec::new());
     for ((row, is_undecided), superset) in rows.into_iter().zip(supersets) {
@@ -115,7 +130,7 @@ fn decide<'a>(rows: Vec<(HandRow<'a>, &mut bool)>, band: &SetIndex, next: Option
         }
     }
     match next {
-        Some(next) => next.offer(later),
+        Some(next) => next.lock().expect("no holder panics").offer(later),
         None => on_frontier.extend(later),
     }
     on_frontier
@@ -123,17 +138,21 @@ fn decide<'a>(rows: Vec<(HandRow<'a>, &mut bool)>, band: &SetIndex, next: Option
 
 /// The largest distinct sets of those offered.
 struct NextBand {
-    sets: Mutex<BTreeSet<ReachedSet>>,
+    sets: BTreeSet<ReachedSet>,
     most_sets: usize,
+    /// Sets to write over. If they were freed, the allocator would keep each for the thread that made it.
+    spare: Vec<ReachedSet>,
 }
 
 impl NextBand {
-    fn offer(&self, rows: Vec<HandRow>) {
-        let mut sets = self.sets.lock().expect("no holder panics");
+    fn offer(&mut self, rows: Vec<HandRow>) {
         for row in rows {
-            let is_wanted = sets.len() < self.most_sets || sets.last().is_some_and(|last| last.cmp_row(row).is_gt());
-            if is_wanted && sets.insert(ReachedSet::of(row)) && sets.len() > self.most_sets {
-                sets.pop_last();
+            if self.sets.len() < self.most_sets || self.sets.last().is_some_and(|last| last.cmp_row(row).is_gt()) {
+                let set = self.spare.pop().map_or_else(|| ReachedSet::of(row), |spare| spare.overwritten(row));
+                self.spare.extend(self.sets.replace(set));
+                if self.sets.len() > self.most_sets {
+                    self.spare.extend(self.sets.pop_last());
+                }
             }
         }
     }

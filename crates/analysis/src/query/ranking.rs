@@ -90,6 +90,11 @@ impl KeyLayout {
         self.score_bytes + self.hand_size * self.tile_bytes + self.scoring.values * self.value_bytes
     }
 
+    /// While it is sorted, a key is in a growing list, has a pointer to it, and is copied.
+    fn sorting_bytes(self) -> u64 {
+        (3 * self.key_bytes() + size_of::<&[u8]>()) as u64
+    }
+
     fn encode(self, (hand, score, values): (&[Tile], i64, [i64; 2]), keys: &mut Vec<u8>) {
         let mut put = |value: i64, bytes: usize| keys.extend((0..bytes).rev().map(|byte| (value >> (8 * byte)) as u8));
         put(self.scoring.best - score, self.score_bytes);
@@ -105,6 +110,13 @@ impl KeyLayout {
         scored.tiles.extend(tiles.chunks_exact(self.tile_bytes).map(number));
         scored.values.iter_mut().zip(values.chunks(self.value_bytes)).for_each(|(all, value)| all.push(number(value)));
     }
+}
+
+/// The fewest keys that a run may have, and the most that are of use.
+fn run_keys(dataset: &Dataset, top: usize) -> (usize, usize) {
+    let hands = dataset.totals().hands as usize;
+    let wanted = top.min(hands).saturating_mul(2).clamp(SHORTEST_RUN_KEYS, RUN_KEYS);
+    ((hands / MOST_RUNS).clamp(SHORTEST_RUN_KEYS, wanted), wanted)
 }
 
 type Run = Box<dyn BufRead + Send>;
@@ -129,17 +141,18 @@ impl Ranking {
         budget: Budget,
     ) -> Result<(Self, u64), OverBudget> {
         let layout = KeyLayout::new(dataset.rules(), scoring);
-        // While it is sorted, a key is in a growing list, has a pointer to it, and is copied.
-        let key_bytes = (3 * layout.key_bytes() + size_of::<&[u8]>()) as u64;
-        let hands = dataset.totals().hands as usize;
-        let wanted = top.min(hands).saturating_mul(2).clamp(SHORTEST_RUN_KEYS, RUN_KEYS);
-        let least = (hands / MOST_RUNS).clamp(SHORTEST_RUN_KEYS, wanted);
+        let (key_bytes, (least, wanted)) = (layout.sorting_bytes(), run_keys(dataset, top));
         let thread_bytes = |run_keys: usize| dataset.reading_bytes() + key_bytes * run_keys as u64;
-        // One more run is being filled while the threads sort theirs.
-        budget.share(2).less(thread_bytes(least))?;
+        budget.less(Self::least_bytes(dataset, scoring, top))?;
         let share = budget.share(1 + budget.share(2).threads(thread_bytes(least))).after(dataset.reading_bytes());
         let run_keys = ((share.bytes() / key_bytes) as usize).clamp(least, wanted);
         Ok((Self::with_runs_of(run_keys, layout, top), thread_bytes(run_keys)))
+    }
+
+    /// The least budget that [`Ranking::new`] takes. One more run is being filled while a thread sorts its own.
+    pub(super) fn least_bytes(dataset: &Dataset, scoring: Scoring, top: usize) -> u64 {
+        let key_bytes = KeyLayout::new(dataset.rules(), scoring).sorting_bytes();
+        2 * (dataset.reading_bytes() + key_bytes * run_keys(dataset, top).0 as u64)
     }
 
     fn with_runs_of(run_keys: usize, layout: KeyLayout, top: usize) -> Self {

@@ -139,8 +139,9 @@ impl<'a> Selection<'a> {
 
     /// The rows a frame at a time. There is always a first frame, and the whole dataset is read before it.
     pub fn frames(&self) -> Result<impl Iterator<Item = Result<DataFrame, QueryError>> + use<>, QueryError> {
-        // Half of the budget is for ranking, and the rest for a frame and for what is made of it.
-        let ranked = self.ranked(self.budget.share(2))?;
+        // One share of the budget is for ranking, one for a frame and what is made of it, and one for any search.
+        let share = self.budget.share(if matches!(self.kind, SelectionKind::Frontier) { 3 } else { 2 });
+        let ranked = self.ranked(share)?;
         let scores = |scored: &Scored, name: &str| Column::new(name.into(), &scored.scores);
         let columns: Box<dyn FnMut(&Scored) -> _ + Send> = match self.kind {
             SelectionKind::Passing(_) | SelectionKind::Frontier => {
@@ -167,7 +168,7 @@ impl<'a> Selection<'a> {
                 })
             }
         };
-        Ok(ranked.frames(self.budget.share(2), columns))
+        Ok(ranked.frames(share, columns))
     }
 
     fn ranked(&self, budget: Budget) -> Result<Ranked, QueryError> {
@@ -180,11 +181,15 @@ impl<'a> Selection<'a> {
                 let keep = if mask_bytes == 0 { Keep::Counts } else { Keep::Bitmaps };
                 rank_hands(dataset, keep, top, budget.after(mask_bytes as u64), |row| conditions.passes(row))
             }
-            // No frame is made until the search has ended, so the search has that half of the budget.
-            SelectionKind::Frontier => with_ranking(dataset, by_count, top, budget, |ranking| {
-                let offer = |rows: &[HandRow]| Ok(ranking.offer(rows.iter().map(|row| (row.hand, row.count, [0; 2])))?);
-                frontier::for_each(dataset, budget, offer)
-            }),
+            SelectionKind::Frontier => {
+                dataset.require(Keep::Bitmaps)?;
+                budget.less(frontier::least_bytes(dataset).max(Ranking::least_bytes(dataset, by_count, top)))?;
+                with_ranking(dataset, by_count, top, budget, |ranking| {
+                    let offer =
+                        |rows: &[HandRow]| Ok(ranking.offer(rows.iter().map(|row| (row.hand, row.count, [0; 2])))?);
+                    frontier::for_each(dataset, budget, offer)
+                })
+            }
             SelectionKind::Complements(given) => {
                 self.ranked_beside(given, Scoring { values: 1, ..by_count }, budget, |_, together| together)
             }

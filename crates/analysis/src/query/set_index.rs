@@ -39,6 +39,12 @@ impl ReachedSet {
         Self { count: Reverse(row.count), bitmap: row.bitmap.into() }
     }
 
+    /// Another hand's set, in this one's memory.
+    pub fn overwritten(mut self, row: HandRow) -> Self {
+        self.bitmap.copy_from_slice(row.bitmap);
+        Self { count: Reverse(row.count), ..self }
+    }
+
     pub fn count(&self) -> i64 {
         self.count.0
     }

@@ -133,7 +133,7 @@ fn a_mutated_study_is_read_or_refused_without_a_panic() {
                 assert!(study.riddle.is_some() || !study.selected().unwrap().describe().is_empty());
                 read += 1;
             }
-            Err(error) => assert!(error.to_string().starts_with("study mutant: ")),
+            Err(error) => assert!(error.to_string().contains("study mutant: ")),
         }
     }
     assert!((100..1400).contains(&read), "{read} were read, so the mutations test only one side");

@@ -17,14 +17,14 @@ mod exhaustive;
 mod greedy;
 mod swaps;
 
-use super::error::Result;
+use super::error::{QueryError, Result};
 use super::set_index::{ReachedSet, SetIndex};
 use super::{bits, frontier};
 use crate::tables::hand_column;
 use bound::Weights;
 use itertools::Itertools;
 use polars::prelude::*;
-use reachmap_enumerator::dataset::Dataset;
+use reachmap_enumerator::dataset::{Dataset, Keep};
 use reachmap_enumerator::enumerate::HandRow;
 use reachmap_enumerator::memory::Budget;
 use reachmap_enumerator::rules::Tile;
@@ -33,8 +33,11 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// What the searches hold for each target, and for each set.
-const TARGET_BYTES: u64 = 48;
+const TARGET_BYTES: u64 = 64;
 const SET_BYTES: u64 = 24;
+
+/// The threads that read the dataset have one part in this many of the budget.
+const READING_SHARE: u64 = 8;
 
 /// Hands that together reach every target that any hand of a dataset reaches.
 #[derive(Clone, Debug)]
@@ -54,7 +57,23 @@ impl Cover {
 
 /// A small cover of the dataset's targets. The bitmaps of the hands that take part must fit the budget twice.
 pub fn cover(dataset: &Dataset, budget: Budget) -> Result<Cover> {
-    let reading = budget.share(8);
+    dataset.require(Keep::Bitmaps)?;
+    cover_within(dataset, budget).map_err(|error| match error {
+        // How many hands take part is known only at the end, so name the memory that would do for them all.
+        QueryError::Memory(refusal) => {
+            let (hands, bitmap_bytes) = (dataset.totals().hands, dataset.rules().targets().bitmap_bytes());
+            let held = hands * held_bytes(dataset);
+            let rest =
+                (2 * held).max(held + search_bytes(hands, bitmap_bytes)).max(2 * frontier::likely_bytes(dataset));
+            let bytes = (rest + rest.div_ceil(READING_SHARE - 1)).max(READING_SHARE * dataset.reading_bytes());
+            budget.less(bytes).err().unwrap_or(refusal).into()
+        }
+        other => other,
+    })
+}
+
+fn cover_within(dataset: &Dataset, budget: Budget) -> Result<Cover> {
+    let reading = budget.share(READING_SHARE as usize);
     reading.less(dataset.reading_bytes())?;
     let rest = budget.after(reading.threads(dataset.reading_bytes()) as u64 * dataset.reading_bytes());
     reading.install(dataset.reading_bytes(), |_| {
@@ -75,6 +94,12 @@ fn held_bytes(dataset: &Dataset) -> u64 {
     (rules.targets().bitmap_bytes() + size_of::<Tile>() * rules.hand_size()) as u64 + 2 * ReachedSet::OVERHEAD_BYTES
 }
 
+/// The memory that the index of so many sets takes, with the searches in it.
+fn search_bytes(sets: u64, bitmap_bytes: usize) -> u64 {
+    let words = bitmap_bytes.div_ceil(8);
+    SetIndex::bytes(sets, words) + bound::BYTES + 64 * words as u64 * TARGET_BYTES + sets * SET_BYTES
+}
+
 /// The distinct sets that take part, largest first, and the first hand in lexicographic order that reaches each.
 fn candidates(dataset: &Dataset, budget: Budget) -> Result<(Vec<ReachedSet>, Vec<Vec<Tile>>)> {
     let (found, half) = (Mutex::new(BTreeMap::<ReachedSet, Vec<Tile>>::new()), budget.share(2));
@@ -85,7 +110,7 @@ fn candidates(dataset: &Dataset, budget: Budget) -> Result<(Vec<ReachedSet>, Vec
             if row.hand < &first[..] {
                 first.copy_from_slice(row.hand);
             }
-            half.less(found.len() as u64 * held_bytes(dataset)).map_err(|_| half.exceeded())?;
+            half.less(found.len() as u64 * held_bytes(dataset))?;
         }
         Ok(())
     })?;
@@ -95,7 +120,6 @@ fn candidates(dataset: &Dataset, budget: Budget) -> Result<(Vec<ReachedSet>, Vec
 /// The sets of a cover, each with the number of targets that it adds, and a lower bound.
 fn choose(sets: Vec<ReachedSet>, budget: Budget) -> Result<(Vec<(usize, i64)>, usize)> {
     let bitmap_bytes = sets[0].bitmap.len();
-    let budget = budget.after(sets.len() as u64 * SET_BYTES + 2 * bitmap_bytes as u64);
     let mut reached = vec![0; bitmap_bytes];
     sets.iter().for_each(|set| bits::combine(&mut reached, &set.bitmap, |ours, theirs| ours | theirs));
     let first = greedy::picks(&sets, 0..sets.len(), &reached);
@@ -104,10 +128,8 @@ fn choose(sets: Vec<ReachedSet>, budget: Budget) -> Result<(Vec<(usize, i64)>, u
         let lower_bound = first.len();
         return Ok((first, lower_bound));
     }
-    let words = bitmap_bytes.div_ceil(8);
-    let searching = bound::BYTES + (64 * words as u64) * TARGET_BYTES;
-    budget.less(SetIndex::bytes(sets.len() as u64, words) + searching)?;
-    let index = SetIndex::new(sets, words);
+    budget.less(search_bytes(sets.len() as u64, bitmap_bytes))?;
+    let index = SetIndex::new(sets, usize::MAX);
     let first = first.into_iter().map(|(set, _)| set).collect_vec();
     // The swaps stop once they reach the bound or are not needed. How soon they learn of that changes no answer.
     let enough = AtomicUsize::new(2);

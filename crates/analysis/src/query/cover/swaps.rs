@@ -120,18 +120,18 @@ impl SwapSearch<'_> {
         let &wanted = self.missed.choose(&mut self.random)?;
         let weighted = Vec::from_iter(self.missed.iter().map(|&at| (at, u64::from(self.targets[at].weight))));
         let digits = weighted.iter().map(|target| target.1).sum::<u64>().ilog2() as usize + 1;
-        let (blocks, mut best) = (&self.index.blocks, None::<(u64, usize, Lane)>);
+        let mut best: Option<(u64, usize, Lane)> = None;
         // The largest sets are the likeliest to do well, so most swaps look no further than a few blocks.
         let mut blocks_left = FEWEST_BLOCKS << (self.random.random::<u32>().trailing_zeros() / 2);
         let mut ties = 0;
-        for block in 0..blocks.len() {
-            let mut candidates = blocks[block][wanted];
+        for (block, lanes) in self.index.blocks.iter().enumerate() {
+            let mut candidates = lanes[wanted];
             if dropped / BLOCK_SETS == block {
                 candidates.0[dropped % BLOCK_SETS / 64] &= !(1 << (dropped % 64));
             }
             self.work += 8;
             if !candidates.is_empty() {
-                let (weight, sets) = heaviest(&blocks[block], candidates, &weighted, digits);
+                let (weight, sets) = heaviest(lanes, candidates, &weighted, digits);
                 let order = best.map_or(Ordering::Greater, |(most, ..)| weight.cmp(&most));
                 ties = if order.is_gt() { 1 } else { ties + u32::from(order.is_eq()) };
                 if order.is_gt() || (order.is_eq() && self.random.random_ratio(1, ties)) {
