@@ -260,7 +260,7 @@ impl<'a> Changes<'a> {
     /// The least that a thread needs: enough to read, and to hold the largest part.
     fn thread_bytes(&self) -> u64 {
         let largest_part = part_hands(self.first).into_iter().max().unwrap_or(0);
-        self.first.reading_bytes().max(self.second.reading_bytes()) + largest_part * self.hand_bytes()
+        self.first.reading_bytes() + self.second.reading_bytes() + largest_part * self.hand_bytes()
     }
 
     /// The first dataset's parts in runs, and how many runs can be held at once.
@@ -268,7 +268,7 @@ impl<'a> Changes<'a> {
         let (hands, least) = (part_hands(self.first), self.thread_bytes());
         budget.less(least)?;
         let threads = budget.threads(least);
-        let reading = self.first.reading_bytes().max(self.second.reading_bytes());
+        let reading = self.first.reading_bytes() + self.second.reading_bytes();
         let run_bytes = budget.share(threads).after(reading).bytes().min(MOST_RUN_BYTES);
         budget.free_large_buffers_near(threads as u64 * run_bytes);
         // Each thread should get a run, though parts do not add up to exactly equal ones.

@@ -6,7 +6,7 @@ use reachmap_enumerator::dataset::Dataset;
 use reachmap_enumerator::memory::{Budget, OverBudget};
 
 /// What a process gains once it writes any Parquet: the pages of polars' code, and its buffers.
-pub(crate) const POLARS_BYTES: u64 = 16_000_000;
+pub const POLARS_BYTES: u64 = 16_000_000;
 
 /// A page's draft ranks up to this many hands at once, each with its tiles and about 48 bytes more.
 const RANKED_HANDS: u64 = 1 << 18;

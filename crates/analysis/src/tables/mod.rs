@@ -19,8 +19,8 @@ pub(crate) use folder::prepare_study;
 pub use folder::{FOLDER, TableFault, check, is_reserved, prepare, remove, write};
 pub use frames::TableError;
 pub(crate) use frames::{FRAME_ROWS, Frames};
-pub use memory::within_budget;
-pub(crate) use memory::{POLARS_BYTES, tally_bytes};
+pub(crate) use memory::tally_bytes;
+pub use memory::{POLARS_BYTES, within_budget};
 pub(crate) use rows::batches_of;
 pub(crate) use totals::scored;
 

@@ -36,9 +36,9 @@ pub struct CompareArgs {
 pub fn run(args: CompareArgs) -> anyhow::Result<Answer> {
     let budget = args.resources.apply()?.into();
     let (first, second) = (Dataset::open(&args.first)?, Dataset::open(&args.second)?);
-    let changes = Changes::new(&first, &second, budget)?;
     let origin = Origin::new(format_args!("first: {} | second: {}", first.rules(), second.rules()));
     let mut printer = args.output.open(&origin)?;
+    let changes = Changes::new(&first, &second, printer.leaves(budget))?;
     let totals = changes.run(args.by, |frame| anyhow::Ok(printer.push(&frame)?))?;
     printer.finish()?;
     Ok((totals.gained == 0 && totals.lost == 0).into())

@@ -156,7 +156,7 @@ struct SomeHands {
 
 impl Top {
     fn print(&self, selection: Selection<'_>, budget: Budget, printer: Printer<'_>) -> anyhow::Result<()> {
-        print_frames(selection.within(budget).top(self.top.unwrap_or(usize::MAX)).frames()?, printer)
+        print_frames(selection.within(printer.leaves(budget)).top(self.top.unwrap_or(usize::MAX)).frames()?, printer)
     }
 }
 
@@ -201,7 +201,7 @@ pub fn run(QueryArgs { dir, question, resources, output }: QueryArgs) -> anyhow:
         Question::Frontier(top) => top.print(Selection::frontier(dataset), budget, open()?)?,
         Question::Cover => {
             let printer = open()?;
-            let cover = query::cover(dataset, budget)?;
+            let cover = query::cover(dataset, printer.leaves(budget))?;
             let proof = if cover.is_proven_least() { "proven least" } else { "not proven least" };
             let (size, lower_bound) = (cover.frame.height(), cover.lower_bound);
             print_frames([Ok(cover.frame)], printer)?;

@@ -16,8 +16,10 @@ pub use guard::save_text;
 pub use origin::Origin;
 
 use polars::prelude::*;
+use reachmap_analysis::tables::POLARS_BYTES;
 use reachmap_analysis::tables::parquet::{ENCODER_BYTES, ParquetFile, RULES_KEY};
 use reachmap_enumerator::files::{AtomicFile, FileSet};
+use reachmap_enumerator::memory::Budget;
 use std::io::Write;
 use std::path::Path;
 use text::TextStream;
@@ -76,6 +78,15 @@ impl<'a> Printer<'a> {
     /// The most memory that it holds, unless a single row is larger.
     pub fn bytes(&self) -> u64 {
         ENCODER_BYTES * if matches!(self.route, Route::Parquet(..)) { encoders() as u64 } else { 1 }
+    }
+
+    /// What is left of a budget for making the rows. Standard output gets them as they come, and takes next to nothing.
+    pub fn leaves(&self, budget: Budget) -> Budget {
+        budget.after(match self.route {
+            Route::Printed(_) | Route::Taken(_) => 0,
+            Route::TextFile(..) => self.bytes(),
+            Route::Parquet(..) => self.bytes() + POLARS_BYTES,
+        })
     }
 
     /// Takes the next rows. The first frame, which may be empty, sets the columns.
