@@ -109,8 +109,9 @@ def test_a_question_has_the_same_answer_in_the_memory_that_a_refusal_advises(wit
     run(reachmap, "enumerate", *rules("2-21", 5, "4-9000", "all"), "--out", tmp_path / "b")
     status = int(question.startswith("compare"))
     run(reachmap, *question.split(), "--output", "roomy.csv", status=status, cwd=tmp_path)
-    refusal = run(reachmap, *question.split(), "--memory", "1M", status=2, cwd=tmp_path).stderr
-    assert within(advised_megabytes(refusal), f"{question} --threads 8 --output tight.csv")[0] == status
+    tight = f"{question} --threads 8 --output tight.csv"
+    refusal = run(reachmap, *tight.split(), "--memory", "1M", status=2, cwd=tmp_path).stderr
+    assert within(advised_megabytes(refusal), tight)[0] == status
     assert (tmp_path / "tight.csv").read_text() == (tmp_path / "roomy.csv").read_text()
 
 

@@ -45,6 +45,7 @@ pub(super) fn for_each(
 ) -> Result<()> {
     let spare = budget.less(search_bytes(dataset, 0))?;
     let most_sets = (spare.bytes() / (search_bytes(dataset, 1) - search_bytes(dataset, 0))).clamp(1, MOST_BAND_SETS);
+    budget.free_large_buffers_near(search_bytes(dataset, most_sets.min(dataset.totals().hands)));
     let sizes = iter::successors(Some(FIRST_BAND_SETS), |sets| Some(sets.saturating_mul(BAND_GROWTH)));
     search(dataset, sizes.map(|sets| sets.min(most_sets)), take)
 }

@@ -22,6 +22,9 @@ const MOST_SWAPS: usize = 100_000;
 /// many, and so on.
 const FEWEST_BLOCKS: usize = 12;
 
+/// The first weight of a target that only one set holds. That set is in every cover, so it should never be dropped.
+const FORCING_WEIGHT: u32 = 1 << 24;
+
 /// A set that is picked.
 #[derive(Clone, Copy)]
 struct PickedSet {
@@ -53,10 +56,11 @@ struct SwapSearch<'a> {
 
 /// The smallest cover that the search finds, starting from `best`. It stops at `enough` sets, which is 2 or more.
 pub fn shrink(index: &SetIndex, mut best: Vec<usize>, enough: &AtomicUsize) -> Vec<usize> {
+    let unpicked = |&sets| TargetState { weight: if sets == 1 { FORCING_WEIGHT } else { 1 }, holders: 0, places: 0 };
     let mut search = SwapSearch {
         index,
         picked: vec![None; best.len()],
-        targets: vec![TargetState { weight: 1, holders: 0, places: 0 }; index.holders.len()],
+        targets: index.holders.iter().map(unpicked).collect(),
         missed: Vec::new(),
         random: ChaCha8Rng::seed_from_u64(0),
         work: 0,
