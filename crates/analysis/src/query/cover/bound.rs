@@ -29,13 +29,13 @@ const ROUNDING: f64 = 1e-6;
 
 /// Weights on some targets.
 #[derive(Default)]
-pub struct Weights {
+pub struct TargetWeights {
     /// A target's bit, and its weight.
     targets: Vec<(usize, f64)>,
     excess: f64,
 }
 
-impl Weights {
+impl TargetWeights {
     /// Weights that give a high bound. A cover of `known_size` sets is known.
     pub fn new(index: &SetIndex, known_size: usize) -> Self {
         let targets = worth_weighing(index);

@@ -3,7 +3,7 @@
 //! Some set of a cover holds the rarest target that is left, so the search tries each such set in turn. It turns back
 //! once a lower bound says that the sets it may still pick are too few.
 
-use super::bound::Weights;
+use super::bound::TargetWeights;
 use crate::query::bits;
 use crate::query::set_index::SetIndex;
 
@@ -21,7 +21,7 @@ struct Unfinished;
 
 struct CoverSearch<'a> {
     index: &'a SetIndex,
-    weights: &'a Weights,
+    weights: &'a TargetWeights,
     /// The sets that an earlier branch has tried, with every way to complete them.
     is_tried: Vec<bool>,
     work_left: usize,
@@ -29,7 +29,12 @@ struct CoverSearch<'a> {
 
 /// A lower bound on the sets that hold all of `targets` between them, and a cover of that size if the search found one.
 /// A cover of `known_size` sets is known, and no one set is a cover.
-pub fn search(index: &SetIndex, weights: &Weights, targets: &[u8], known_size: usize) -> (usize, Option<Vec<usize>>) {
+pub fn search(
+    index: &SetIndex,
+    weights: &TargetWeights,
+    targets: &[u8],
+    known_size: usize,
+) -> (usize, Option<Vec<usize>>) {
     let mut search = CoverSearch { index, weights, is_tried: vec![false; index.sets.len()], work_left: WORK };
     let mut size = search.least_sets(targets, bits::shared(targets, targets));
     while size < known_size && size <= MOST_PICKS {

@@ -21,7 +21,7 @@ use super::error::{QueryError, Result};
 use super::set_index::{ReachedSet, SetIndex};
 use super::{bits, frontier};
 use crate::tables::hand_column;
-use bound::Weights;
+use bound::TargetWeights;
 use itertools::Itertools;
 use polars::prelude::*;
 use reachmap_enumerator::dataset::{Dataset, Keep};
@@ -135,7 +135,7 @@ fn choose(sets: Vec<ReachedSet>, budget: Budget) -> Result<(Vec<(usize, i64)>, u
     let enough = AtomicUsize::new(2);
     let prove = || {
         let (lower_bound, least) =
-            exhaustive::search(&index, &Weights::new(&index, first.len()), &reached, first.len());
+            exhaustive::search(&index, &TargetWeights::new(&index, first.len()), &reached, first.len());
         enough.store(if least.is_some() { usize::MAX } else { lower_bound }, Relaxed);
         (lower_bound, least)
     };
