@@ -90,7 +90,8 @@ def column(result, name):
         (["1,5,5,1", "--study", "twenty-four", "--answer", "-1+5*5*1"], 1, False, "operator not allowed"),
         (["3", "8", "--target", "-5", "--answer", "3-8"], 0, True, None),
         (["3", "8", "--target", "24", "--answer", "__import__('os')"], 1, False, "does not parse"),
-        (["2", "2", "--target", "2", "--ops", "mul,sqrt", "--answer", "√2*√2"], 1, None, "irrational step"),
+        (["2", "2", "--target", "2", "--ops", "mul,sqrt", "--answer", "√2*√2"], 0, True, None),
+        (["2,2", "--target=2", "--ops=mul,sqrt", "--numbers=rational", "--answer=√2*√2"], 1, None, "irrational step"),
         (["2", "0", "1", "9", "--target", "30", "--study", "year", "--answer", "21+9+0"], 0, True, None),
     ],
 )

@@ -1,6 +1,7 @@
 //! Solutions and verdicts as rows of a table, for one puzzle or for every row of someone else's table.
 //!
-//! [`Output`] defines each column once, for the commands, for files and for studies. An [`Audit`] solves or grades
+//! [`Output`] defines each column once, for the commands, for files and for studies.
+//! [`RuleLadder::solve_range`] solves many targets of one hand. An [`Audit`] solves or grades
 //! many puzzles: [`FrameAuditor`] takes them as frames, from a file or from anywhere else, and [`LineAuditor`] as
 //! JSON lines.
 //!
@@ -25,6 +26,7 @@ mod measuring;
 mod outputs;
 mod puzzle;
 mod puzzle_file;
+mod range;
 mod rule_ladder;
 mod seen;
 mod summary;
@@ -41,5 +43,6 @@ pub(crate) use puzzle::puzzle_key;
 pub use puzzle::read_target;
 pub use puzzle_file::PuzzleFileError;
 pub(crate) use puzzle_file::read_puzzles;
+pub use range::{RangeRequest, RangeTotals};
 pub use rule_ladder::RuleLadder;
 pub use summary::Summary;

@@ -42,7 +42,7 @@ impl RuleLadder {
 
     /// Whether a miss might be solved by allowing fractions.
     pub(super) fn may_need_fractions(&self) -> bool {
-        self.widest().numbers != Numbers::Rational && self.widest().ops.is_basic()
+        self.widest().numbers < Numbers::Rational && self.widest().ops.is_basic()
     }
 
     fn checker(&self, arithmetic: &Arithmetic) -> Checker {

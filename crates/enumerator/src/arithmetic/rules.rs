@@ -25,7 +25,7 @@ pub struct Arithmetic {
 impl Arithmetic {
     /// The cap on every step's numerator and denominator, if there is one.
     pub fn cap(&self) -> Option<MaxValue> {
-        self.max_value.or((!self.ops.is_basic()).then_some(MaxValue::LARGEST))
+        self.max_value.or((!self.ops.is_basic() && self.numbers != Numbers::Real).then_some(MaxValue::LARGEST))
     }
 
     /// Every rule in force, in the order in which they display. A free order and the lack of a cap go unsaid.
@@ -51,7 +51,9 @@ impl Arithmetic {
 impl Domain {
     /// The domain that `numbers` and the cap set.
     pub fn of(arithmetic: &Arithmetic) -> Self {
-        Self::new(arithmetic.numbers, arithmetic.cap())
+        // The four operations never leave the fractions.
+        let most = if arithmetic.ops.is_basic() { Numbers::Rational } else { Numbers::Real };
+        Self::new(arithmetic.numbers.min(most), arithmetic.cap())
     }
 }
 

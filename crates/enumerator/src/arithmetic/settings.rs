@@ -59,6 +59,8 @@ keyword_rule! {
     Integer = "integer",
     /// Fractions too.
     Rational = "rational",
+    /// Irrational numbers too, and those too large to write out.
+    Real = "real",
 }
 
 keyword_rule! {
@@ -79,7 +81,7 @@ impl MaxValue {
     pub const LARGEST: Self = Self(1_000_000_000_000_000_000);
 
     /// The cap as a number.
-    pub fn get(self) -> u64 {
+    pub const fn get(self) -> u64 {
         self.0
     }
 }

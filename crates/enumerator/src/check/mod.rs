@@ -4,7 +4,7 @@
 //!
 //! 1. `token`, `numeral` and `parse` turn text into steps.
 //! 2. `extract` finds the one answer that a longer reply commits to.
-//! 3. `reading` does the arithmetic, and [`Checker`] holds it against the rules.
+//! 3. `reading` does the arithmetic, with `real` for what is no fraction, and [`Checker`] holds it against the rules.
 //!
 //! ```
 //! use reachmap_enumerator::check::{Checker, Reason};
@@ -19,6 +19,7 @@ mod extract;
 mod numeral;
 mod parse;
 mod reading;
+mod real;
 mod token;
 mod verdict;
 
@@ -30,9 +31,13 @@ use extract::Question;
 use itertools::Itertools;
 use parse::WrittenStep;
 use reading::{Choices, Reading};
+use real::Effort;
 
 /// How many items may be read, over all readings of one answer: a few hundredths of a second.
 const READING_BUDGET: usize = 1 << 19;
+
+/// The [`Effort`] for real numbers, over all readings of one answer: about a tenth of a second.
+const REAL_EFFORT: u64 = 200_000;
 
 /// Grades answers under one set of rules.
 #[derive(Clone, Copy, Debug)]
@@ -135,9 +140,15 @@ impl Checker {
     /// The verdict on the most favourable reading.
     fn check_steps(&self, hand: &[Tile], target: i64, steps: &[WrittenStep]) -> Verdict {
         let may_join = self.arithmetic.ops.contains(Operator::Concat);
+        let effort = Effort::new(REAL_EFFORT);
         let judge = |choices: &mut Choices| {
-            Reading::new(steps, hand, may_join, choices)
-                .map_or_else(|verdict| verdict, |reading| self.judge(reading, hand, target, steps.len()))
+            Reading::new(
+                steps,
+                hand,
+                (may_join, (self.arithmetic.numbers == Numbers::Real).then_some(&effort)),
+                choices,
+            )
+            .map_or_else(|verdict| verdict, |reading| self.judge(reading, (hand, target), steps.len(), &effort))
         };
         let mut choices = Choices::default();
         let mut best = judge(&mut choices);
@@ -150,7 +161,7 @@ impl Checker {
         best
     }
 
-    fn judge(&self, reading: Reading, hand: &[Tile], target: i64, steps: usize) -> Verdict {
+    fn judge(&self, reading: Reading, (hand, target): (&[Tile], i64), steps: usize, effort: &Effort) -> Verdict {
         let rules = &self.arithmetic;
         let mut faults = Vec::new();
         let mut changes = Vec::new();
@@ -189,8 +200,12 @@ impl Checker {
             changes
                 .extend((reading.height <= MaxValue::LARGEST.get()).then(|| format!("max-value {}", reading.height)));
         }
-        if let Some(value) = reading.value.as_ref().filter(|value| value.to_integer() != Some(target)) {
-            faults.push((Reason::Value, format!("it makes {value}, not {target}")));
+        match reading.value.as_ref().map(|value| (value, value.equals(&target.into(), effort))) {
+            Some((value, Some(false))) => faults.push((Reason::Value, format!("it makes {value}, not {target}"))),
+            Some((_, None)) => {
+                faults.push((Reason::Irrational, "it has no exact form that can be compared with the target".into()))
+            }
+            _ => {}
         }
         if let Some((at, value)) = &reading.misstated {
             let step = if steps > 1 { format!("step {}", at + 1) } else { "it".into() };
@@ -207,7 +222,7 @@ impl Checker {
             }
             _ => Verdict {
                 fault: faults.into_iter().min_by_key(|&(reason, _)| (reason.is_undecided(), reason)),
-                value: reading.value,
+                value: reading.value.and_then(|value| value.fraction().cloned()),
                 looser,
                 read: None,
             },

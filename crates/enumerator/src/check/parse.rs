@@ -1,14 +1,18 @@
 //! Tokens to steps in postfix form, by the shunting-yard algorithm. Nothing recurses, so no nesting is too deep.
 
 use super::numeral::Numeral;
+use super::real::{Effort, StepValue};
 use super::token::{Spanned, Token, Tokens};
-use crate::operators::{Domain, Notation, Number, Operator, OperatorSet};
+use crate::operators::{Notation, Number, Operator, OperatorSet};
 
 /// The most steps in an answer. A full hand needs 15, and some more for operators with one operand.
 pub(super) const MAX_STEPS: usize = 500;
 
 /// The most numbers that [`plain_value`] is given, which bounds the size of the value. A hand has fewer.
 pub(super) const MAX_PLAIN_NUMERALS: usize = 32;
+
+/// The [`Effort`] for one [`plain_value`]. A reply may have many formulas.
+const PLAIN_EFFORT: u64 = 5000;
 
 /// One item of an expression in postfix form.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +34,7 @@ pub(super) struct WrittenStep<'a> {
     pub stated: Vec<Option<Number>>,
 }
 
-/// The value of an expression whose numbers are just numbers, whatever the rules.
+/// The value of an expression whose numbers are just numbers, whatever the rules, if it is a fraction.
 pub(super) fn plain_value(items: &[Item]) -> Option<Number> {
     match items {
         [Item::Numeral(numeral)] => numeral.value(),
@@ -38,25 +42,21 @@ pub(super) fn plain_value(items: &[Item]) -> Option<Number> {
     }
 }
 
-/// The same, showing `each` the value of every part.
+/// The same, showing `each` the value of every part that is a fraction.
 pub(super) fn plain_value_with(items: &[Item], mut each: impl FnMut(&Number)) -> Option<Number> {
-    let mut values = Vec::new();
+    let (mut values, effort) = (Vec::new(), Effort::new(PLAIN_EFFORT));
     for item in items {
         let value = match *item {
-            Item::Numeral(numeral) => numeral.value()?,
+            Item::Numeral(numeral) => StepValue::Fraction(numeral.value()?),
             Item::Apply(operator) => {
-                let last = values.pop()?;
-                let result = match operator.operands() {
-                    1 => operator.unary(&last, Domain::UNBOUNDED),
-                    _ => operator.binary(&values.pop()?, &last, Domain::UNBOUNDED),
-                };
-                result.ok()?
+                let second = if operator.operands() == 2 { values.pop() } else { None };
+                StepValue::apply(operator, &values.pop()?, second.as_ref(), Some(&effort)).ok()?
             }
         };
-        each(&value);
+        value.fraction().into_iter().for_each(&mut each);
         values.push(value);
     }
-    values.pop()
+    values.pop()?.fraction().cloned()
 }
 
 /// The steps of an answer, or why it cannot be read.

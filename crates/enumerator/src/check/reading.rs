@@ -5,6 +5,7 @@
 
 use super::numeral::Numeral;
 use super::parse::{Item, WrittenStep, plain_value};
+use super::real::{Effort, StepValue};
 use super::verdict::{Reason, Verdict};
 use crate::operators::{Domain, Fault, Literal, Number, Operator, OperatorSet};
 use crate::rules::{Numbers, Tile};
@@ -45,7 +46,7 @@ impl Choices {
 /// What a reading comes to.
 pub(super) struct Reading {
     /// The last step's value.
-    pub value: Option<Number>,
+    pub value: Option<StepValue>,
     /// The tiles behind it, left to right.
     pub tiles: Vec<Tile>,
     /// The operators used.
@@ -72,6 +73,7 @@ struct Earlier {
 struct Reader<'a> {
     hand: &'a [Tile],
     may_join: bool,
+    effort: Option<&'a Effort>,
     choices: &'a mut Choices,
     /// Bit i is set once the hand's tile i is spent.
     spent: u32,
@@ -81,7 +83,13 @@ struct Reader<'a> {
 
 impl Reading {
     /// Reads `steps` by `choices`. Stops at a number that the hand cannot supply, which bounds the size of values.
-    pub fn new(steps: &[WrittenStep], hand: &[Tile], may_join: bool, choices: &mut Choices) -> Result<Self, Verdict> {
+    /// With an `effort`, a step may be any real number.
+    pub fn new(
+        steps: &[WrittenStep],
+        hand: &[Tile],
+        (may_join, effort): (bool, Option<&Effort>),
+        choices: &mut Choices,
+    ) -> Result<Self, Verdict> {
         let reading = Self {
             value: None,
             tiles: Vec::new(),
@@ -92,10 +100,10 @@ impl Reading {
             fault: None,
             misstated: None,
         };
-        let mut reader = Reader { hand, may_join, choices, spent: 0, earlier: Vec::new(), reading };
+        let mut reader = Reader { hand, may_join, effort, choices, spent: 0, earlier: Vec::new(), reading };
         for (at, step) in steps.iter().enumerate() {
             let value = reader.evaluate(&step.items)?;
-            if let Some(value) = &value
+            if let Some(StepValue::Fraction(value)) = &value
                 && step.stated.iter().any(|stated| stated.as_ref() != Some(value))
             {
                 reader.reading.misstated.get_or_insert((at, value.clone()));
@@ -103,7 +111,7 @@ impl Reading {
             if at + 1 == steps.len() {
                 reader.reading.value = value;
             } else {
-                let value = step.stated.last().cloned().flatten().or(value);
+                let value = step.stated.last().cloned().flatten().or_else(|| value?.fraction().cloned());
                 reader.earlier.push(Earlier {
                     value,
                     tiles: std::mem::take(&mut reader.reading.tiles),
@@ -114,7 +122,7 @@ impl Reading {
         Ok(reader.reading)
     }
 
-    fn note_step(&mut self, result: Result<Number, Fault>) -> Option<Number> {
+    fn note_step(&mut self, result: Result<StepValue, Fault>) -> Option<StepValue> {
         let value = match result {
             Ok(value) => value,
             Err(fault) => {
@@ -125,30 +133,31 @@ impl Reading {
                 return None;
             }
         };
-        let needs = match value.sign() {
-            _ if !value.is_integer() => Numbers::Rational,
+        self.height = self.height.max(value.height());
+        let StepValue::Fraction(number) = &value else { return Some(value) };
+        let needs = match number.sign() {
+            _ if !number.is_integer() => Numbers::Rational,
             -1 => Numbers::Integer,
             0 => Numbers::Whole,
             _ => Numbers::Natural,
         };
         if needs > self.widest.as_ref().map_or(Numbers::Natural, |&(widest, _)| widest) {
-            self.widest = Some((needs, value.clone()));
+            self.widest = Some((needs, number.clone()));
         }
-        self.height = self.height.max(value.height());
         Some(value)
     }
 }
 
 impl Reader<'_> {
-    fn evaluate(&mut self, mut items: &[Item]) -> Result<Option<Number>, Verdict> {
-        let mut values: Vec<Option<Number>> = Vec::with_capacity(self.hand.len());
+    fn evaluate(&mut self, mut items: &[Item]) -> Result<Option<StepValue>, Verdict> {
+        let mut values: Vec<Option<StepValue>> = Vec::with_capacity(self.hand.len());
         while let [item, rest @ ..] = items {
             match *item {
                 Item::Apply(operator) => self.apply(operator, &mut values),
                 Item::Numeral(numeral) => match self.take_earlier(items) {
                     None => values.push(self.take_tiles(numeral)?),
                     Some((len, value)) => {
-                        values.push(Some(value));
+                        values.push(Some(StepValue::Fraction(value)));
                         if len > 1 && items[1] == Item::Apply(Operator::Mul) {
                             self.apply(Operator::Mul, &mut values);
                         }
@@ -162,14 +171,16 @@ impl Reader<'_> {
         Ok(values.pop().flatten())
     }
 
-    fn apply(&mut self, operator: Operator, values: &mut Vec<Option<Number>>) {
+    fn apply(&mut self, operator: Operator, values: &mut Vec<Option<StepValue>>) {
         self.reading.operators = self.reading.operators.with(operator);
         let last = values.pop().flatten();
         let result = match operator.operands() {
-            1 => last.map(|last| operator.unary(&last, Domain::UNBOUNDED)),
-            _ => {
-                values.pop().flatten().zip(last).map(|(first, last)| operator.binary(&first, &last, Domain::UNBOUNDED))
-            }
+            1 => last.map(|last| StepValue::apply(operator, &last, None, self.effort)),
+            _ => values
+                .pop()
+                .flatten()
+                .zip(last)
+                .map(|(first, last)| StepValue::apply(operator, &first, Some(&last), self.effort)),
         };
         values.push(result.and_then(|result| self.reading.note_step(result)));
     }
@@ -199,7 +210,7 @@ impl Reader<'_> {
         })
     }
 
-    fn take_tiles(&mut self, numeral: Numeral) -> Result<Option<Number>, Verdict> {
+    fn take_tiles(&mut self, numeral: Numeral) -> Result<Option<StepValue>, Verdict> {
         let as_tile = numeral.tile().and_then(|tile| Some((tile, self.after_spending([tile])?)));
         let literal = (as_tile.is_none() || self.may_join).then(|| numeral.literal()).flatten();
         let digits = || literal.iter().flat_map(|literal| literal.digits()).map(|&digit| Tile::from(digit));
@@ -207,7 +218,7 @@ impl Reader<'_> {
             (Some((tile, spent)), other) if other.is_none() || self.choices.pick(2) == 0 => {
                 self.spent = spent;
                 self.reading.tiles.push(tile);
-                Ok(Some(tile.into()))
+                Ok(Some(StepValue::Fraction(tile.into())))
             }
             (_, Some((literal, spent))) => {
                 self.spent = spent;
@@ -216,7 +227,7 @@ impl Reader<'_> {
                 if !numeral.has_point() {
                     self.reading.joined.get_or_insert_with(|| numeral.text().into());
                 }
-                Ok(self.reading.note_step(literal.value(Domain::UNBOUNDED)))
+                Ok(self.reading.note_step(literal.value(Domain::UNBOUNDED).map(StepValue::Fraction)))
             }
             _ => Err(unavailable(numeral, self.hand, &self.earlier, self.may_join)),
         }

@@ -27,7 +27,7 @@ pub enum Reason {
     Undefined,
     /// A step is outside the number domain.
     Domain,
-    /// A step is irrational, so the answer cannot be checked exactly.
+    /// A step is irrational, and the rules have only fractions or its value cannot be found exactly.
     Irrational,
     /// A step is over the cap, so the answer cannot be checked exactly.
     OverCap,
@@ -74,7 +74,7 @@ impl Reason {
 pub struct Verdict {
     /// What is wrong, and the particulars. `None` for a right answer.
     pub fault: Option<(Reason, String)>,
-    /// The answer's exact value, if it is made of the hand's tiles and has one.
+    /// The answer's exact value, if it is made of the hand's tiles and is a fraction.
     pub value: Option<Number>,
     /// The changes of rules under which it would be right, such as `use any; ops +pow`.
     pub looser: Option<String>,

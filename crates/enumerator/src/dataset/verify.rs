@@ -92,7 +92,7 @@ fn affordable_sample(rules: &Rules) -> usize {
     let arithmetic = rules.arithmetic();
     let has_long_chains = [Operator::Percent, Operator::Square].iter().any(|&chained| arithmetic.ops.contains(chained));
     let as_good_as_tiles =
-        [(arithmetic.numbers == Numbers::Rational, 1), (!arithmetic.ops.is_basic(), 3), (has_long_chains, 3)];
+        [(arithmetic.numbers >= Numbers::Rational, 1), (!arithmetic.ops.is_basic(), 3), (has_long_chains, 3)];
     match rules.hand_size() + as_good_as_tiles.iter().filter(|extra| extra.0).map(|extra| extra.1).sum::<usize>() {
         ..=6 => 64,
         7 => 8,

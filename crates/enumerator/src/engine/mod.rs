@@ -15,7 +15,7 @@ pub mod room;
 pub mod vector;
 
 use crate::memory::{Budget, OverBudget};
-use crate::operators::OperatorSet;
+use crate::operators::{Domain, OperatorSet};
 use crate::rules::{Arithmetic, Numbers, Order, Tile};
 use exact::backward::{Allowance, BackwardEngine, Outcome};
 use exact::exhaustive;
@@ -64,14 +64,15 @@ pub fn choose(task: Task, arithmetic: &Arithmetic, hand: &[Tile], targets: Range
         let is_small = is_plain && *targets.start() > 0 && exhaustive::can_list(hand);
         return if is_small { Engine::Exhaustive } else { Engine::Backward };
     }
-    let is_within_cap = |value: u64| arithmetic.cap().is_none_or(|cap| value <= cap.get());
+    let is_within_cap =
+        |value: u64| Domain::of(arithmetic).has(&i64::try_from(value).unwrap_or(i64::MAX).max(1).into());
     let suits_kernel = allows_kernel_steps
         && (task == Task::Region || hand.len() >= LONE_HAND_FOR_KERNEL)
         && vector::largest_value(arithmetic, hand, &targets).is_some_and(is_within_cap);
     let has_no_other_number = match arithmetic.numbers {
         Numbers::Natural | Numbers::Whole => true,
         Numbers::Integer => *targets.start() >= 0,
-        Numbers::Rational => false,
+        Numbers::Rational | Numbers::Real => false,
     };
     match (suits_kernel, has_no_other_operator && has_no_other_number) {
         (true, true) => Engine::Kernel,
@@ -85,23 +86,26 @@ pub fn choose(task: Task, arithmetic: &Arithmetic, hand: &[Tile], targets: Range
 /// Only the work itself shows that a row is too large. The backward engine then looks for each target still missing,
 /// in at most `most_work` operations. That is far slower for many targets, so a row that would fit if there were fewer
 /// threads is refused instead.
+///
+/// The forward engine has only fractions, so under `numbers = real` the backward engine does it all.
 pub fn complete_bitmap(
     forward: &mut ForwardEngine,
     (hand, known): (&[Tile], KnownTargets),
     bitmap: &mut [u8],
     (budget, most_work): (Budget, u64),
 ) -> Result<(), OverBudget> {
-    match forward.add_targets(hand, known, bitmap) {
-        Ok(()) => Ok(()),
-        Err(RowTooLarge::ForRoom { bytes }) if budget.fewer_threads_would_give(bytes) => Err(budget.exceeded()),
-        Err(_) => {
-            let allowance = Allowance { work: most_work, bytes: forward.give_up_room() };
-            let mut backward = BackwardEngine::new(forward.grammar().clone());
-            let sizes = forward.usage().sizes(hand.len());
-            match backward.search(hand, allowance).add_targets(sizes, forward.targets(), bitmap) {
-                Outcome::Found { stop: None, .. } => Ok(()),
-                _ => Err(budget.exceeded()),
-            }
+    let targets = forward.targets();
+    let bytes = match (!forward.whole_grammar().domain.is_real()).then(|| forward.add_targets(hand, known, bitmap)) {
+        Some(Ok(())) => return Ok(()),
+        Some(Err(RowTooLarge::ForRoom { bytes })) if budget.fewer_threads_would_give(bytes) => {
+            return Err(budget.exceeded());
         }
+        _ => forward.give_up_room(),
+    };
+    let (mut backward, sizes) =
+        (BackwardEngine::new(forward.whole_grammar().clone()), forward.usage().sizes(hand.len()));
+    match backward.search(hand, Allowance { work: most_work, bytes }).add_targets(sizes, targets, bitmap) {
+        Outcome::Found { stop: None, .. } => Ok(()),
+        _ => Err(budget.exceeded()),
     }
 }

@@ -58,6 +58,11 @@ impl RuleSpec {
         }
     }
 
+    /// The rules for an expression, with the widest domain that the operators can use if none is given.
+    pub fn widest_arithmetic(&self) -> Arithmetic {
+        self.arithmetic(if self.ops.is_some_and(OperatorSet::has_roots) { Numbers::Real } else { Numbers::Rational })
+    }
+
     /// The full rules. `pool`, `hand` and `targets` have no default.
     pub fn rules(&self) -> Result<Rules, RulesError> {
         let missing = |rule, example| RulesError {

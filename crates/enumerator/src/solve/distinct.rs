@@ -88,7 +88,8 @@ pub fn count(searcher: &mut Searcher, target: i64, limit: usize) -> Result<(Solu
     Ok((counts, is_complete))
 }
 
-/// A solution of 0 and its negation are distinct, and one of them may need negative steps.
+/// A solution of 0 and its negation are distinct, and one of them may need negative steps. So may
+/// any solution with further operators, as `(a-b)^2` is not `(b-a)^2`.
 fn scope(searcher: &Searcher, target: i64) -> Scope {
-    searcher.widest(target <= 0, *searcher.chain_limits().start())
+    searcher.widest(target <= 0 || !searcher.arithmetic().ops.is_basic(), *searcher.chain_limits().start())
 }

@@ -32,7 +32,8 @@ impl fmt::Display for Hint {
 
 /// Tries the changes in the order that [`Solver::hint`](super::Solver::hint) lists.
 pub(super) fn hint(hand: &Hand, target: i64, rules: &Arithmetic, budget: Budget) -> Option<Hint> {
-    let domains = [Numbers::Whole, Numbers::Integer, Numbers::Rational].into_iter();
+    let real = rules.ops.has_roots().then_some(Numbers::Real);
+    let domains = [Numbers::Whole, Numbers::Integer, Numbers::Rational].into_iter().chain(real);
     let operators = OperatorSet::ALL.iter().sorted_by_key(|op| op.weight());
     let changes = (domains.map(|numbers| Arithmetic { numbers: numbers.max(rules.numbers), ..*rules }))
         .chain([
@@ -59,7 +60,8 @@ pub(super) fn hint(hand: &Hand, target: i64, rules: &Arithmetic, budget: Budget)
             return hint;
         }
     }
-    let loosest = Arithmetic { numbers: Numbers::Rational, ops: OperatorSet::ALL, max_value: None, ..*rules };
+    let loosest =
+        Arithmetic { numbers: rules.numbers.max(Numbers::Rational), ops: OperatorSet::ALL, max_value: None, ..*rules };
     (loosest != *rules).then(|| attempt(loosest, WORK / 2).0).flatten()
 }
 
@@ -69,9 +71,14 @@ fn describe(expression: &Expression, hand: &[Tile], rules: &Arithmetic, changed:
         return "without using every tile".into();
     }
     let fails_under = |arithmetic| expression.value(Domain::of(&arithmetic)).is_err();
-    let domain = [(Numbers::Integer, "fractions"), (Numbers::Whole, "negative numbers"), (Numbers::Natural, "zero")]
-        .into_iter()
-        .find(|&(numbers, _)| numbers >= rules.numbers && fails_under(Arithmetic { numbers, ..*changed }));
+    let domain = [
+        (Numbers::Rational, "real numbers"),
+        (Numbers::Integer, "fractions"),
+        (Numbers::Whole, "negative numbers"),
+        (Numbers::Natural, "zero"),
+    ]
+    .into_iter()
+    .find(|&(numbers, _)| numbers >= rules.numbers && fails_under(Arithmetic { numbers, ..*changed }));
     let is_over_cap = fails_under(Arithmetic { max_value: rules.max_value, ..*changed });
     let needs = (domain.map(|(_, phrase)| phrase).into_iter())
         .chain(is_over_cap.then_some("a higher max-value"))

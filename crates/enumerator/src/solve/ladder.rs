@@ -2,8 +2,10 @@
 
 use super::answer::{Answer, SolveError};
 use super::solver::Solver;
+use crate::engine::exact::backward::SharedRows;
 use crate::memory::Budget;
 use crate::rules::{Arithmetic, Hand};
+use std::sync::Arc;
 
 /// A solver for several rule sets, its *rungs*. A rung is asked only for the targets that those before it missed.
 #[derive(Debug)]
@@ -23,8 +25,28 @@ impl Ladder {
         Self { solver: Solver::new(*rungs.first().expect("a ladder needs a rung"), budget), rungs }
     }
 
+    /// The same ladder, for one hand whose rows other ladders build too.
+    pub(super) fn sharing(mut self, rows: Arc<SharedRows>) -> Self {
+        self.solver.searchers.shared = Some(rows);
+        self
+    }
+
     /// The index and the answer of the first rung that reaches `target`, or else of the last, with its nearest value.
     pub fn solve_or_nearest(&mut self, hand: &Hand, target: i64) -> Result<(usize, Answer), SolveError> {
+        self.climb(hand, target, Solver::solve_or_nearest)
+    }
+
+    /// The same, but a miss has no nearest value.
+    pub fn solve(&mut self, hand: &Hand, target: i64) -> Result<(usize, Answer), SolveError> {
+        self.climb(hand, target, Solver::solve_without_nearest)
+    }
+
+    fn climb(
+        &mut self,
+        hand: &Hand,
+        target: i64,
+        solve_last: impl FnOnce(&mut Solver, &Hand, i64) -> Result<Answer, SolveError>,
+    ) -> Result<(usize, Answer), SolveError> {
         let last = self.rungs.len() - 1;
         for rung in 0..last {
             let answer = self.solver(rung).solve_without_nearest(hand, target)?;
@@ -32,7 +54,7 @@ impl Ladder {
                 return Ok((rung, answer));
             }
         }
-        Ok((last, self.solver(last).solve_or_nearest(hand, target)?))
+        Ok((last, solve_last(self.solver(last), hand, target)?))
     }
 
     /// The solver, under the rules of one rung.

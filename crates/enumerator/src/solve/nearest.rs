@@ -100,6 +100,6 @@ fn greatest_below(searcher: &mut Searcher, target: i64) -> Outcome<i64> {
     }
     let scope = searcher.widest(false, *searcher.chain_limits().start());
     let greatest = searcher.search(scope, 0, |search| search.greatest()).found().filter(|&greatest| greatest < target);
-    let is_proven = greatest.is_some() && rules.ops.is_basic() && rules.numbers != Numbers::Rational;
+    let is_proven = greatest.is_some() && rules.ops.is_basic() && rules.numbers < Numbers::Rational;
     Outcome::new(greatest, (!is_proven).then_some(Stop::Work))
 }

@@ -1,14 +1,15 @@
 //! The state of a solver: its engines for one hand, and their share of the memory.
 
 use super::answer::SolveError;
-use crate::engine::exact::backward::{Allowance, BackwardEngine, Outcome, Search, Stop};
+use crate::engine::exact::backward::{Allowance, BackwardEngine, Outcome, Search, SharedRows, Stop};
 use crate::engine::exact::exhaustive::{ExhaustiveEngine, Nearest};
 use crate::engine::exact::grammar::Grammar;
 use crate::engine::{self, Engine, Task};
 use crate::memory::Budget;
+use crate::operators::Operator;
 use crate::rules::{Arithmetic, Hand, RulesError, Tile};
 use std::ops::RangeInclusive;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// Percent signs and squares pass the cap long before a chain has this many.
 const LONGEST_CHAIN: u32 = 64;
@@ -51,6 +52,7 @@ pub struct Searcher {
     stages: [OnceLock<Vec<Grammar>>; 2],
     exhaustive: ExhaustiveEngine,
     engines: Vec<(Scope, BackwardEngine)>,
+    shared: Option<Arc<SharedRows>>,
     /// The operations of all searches so far.
     work: u64,
     hand: Vec<Tile>,
@@ -70,6 +72,7 @@ impl Searcher {
             stages,
             exhaustive,
             engines,
+            shared: None,
             work: 0,
             hand,
             longest_chain: LONGEST_CHAIN,
@@ -107,8 +110,13 @@ impl Searcher {
 
     /// The limits on chains to try in turn. It is just 0 where no operator needs one.
     pub fn chain_limits(&self) -> RangeInclusive<u32> {
-        let needs_limit = self.arithmetic.ops.iter().any(|op| op.needs_chain_limit());
+        let needs_limit = self.needs_chain_limit();
         u32::from(needs_limit).min(self.longest_chain)..=if needs_limit { self.longest_chain } else { 0 }
+    }
+
+    /// Alone, `neg` only doubles a hand's values, and needs no limit.
+    fn needs_chain_limit(&self) -> bool {
+        self.arithmetic.ops.without(Operator::Neg).iter().any(Operator::needs_chain_limit)
     }
 
     /// Notes that chains of this length are too much for the hand, and frees their engines.
@@ -135,16 +143,20 @@ impl Searcher {
     /// Runs a search with `work` operations, and the memory that the other engines leave. If that is too little, they
     /// are freed and it runs again.
     pub fn search<T>(&mut self, scope: Scope, work: u64, task: impl Fn(Search) -> Outcome<T>) -> Outcome<T> {
+        let (stages, widest) = (self.stages(scope.signed), self.widest(scope.signed, scope.chain));
+        let bound = stages[scope.stage].bound;
+        let scope = if stages[scope.stage].is_tier_of(&stages[widest.stage]) { widest } else { scope };
         loop {
             let at = self.engines.iter().position(|(other, _)| *other == scope).unwrap_or_else(|| {
-                let grammar = self.stages(scope.signed)[scope.stage].clone().with_chain_limit(scope.chain);
-                self.engines.push((scope, BackwardEngine::new(grammar)));
+                let chain = if self.needs_chain_limit() { scope.chain } else { u32::MAX };
+                let grammar = self.stages(scope.signed)[scope.stage].clone().with_chain_limit(chain);
+                self.engines.push((scope, BackwardEngine::sharing(grammar, self.shared.clone())));
                 self.engines.len() - 1
             });
             let others = self.bytes() - self.engines[at].1.bytes() as u64;
             let (engine, bytes) = (&mut self.engines[at].1, self.budget.after(others).bytes() as usize);
             let before = engine.work();
-            let outcome = task(engine.search(&self.hand, Allowance { work, bytes }));
+            let outcome = task(engine.search(&self.hand, Allowance { work, bytes }).below(bound));
             self.work += engine.work() - before;
             if outcome.stop() != Some(Stop::Memory) || self.engines.len() == 1 || others < self.budget.bytes() / 8 {
                 return outcome;
@@ -185,19 +197,24 @@ impl Searcher {
 #[derive(Debug)]
 pub struct Searchers {
     all: Vec<Searcher>,
+    /// The rows that they share with other solvers of the same hand.
+    pub shared: Option<Arc<SharedRows>>,
     budget: Budget,
 }
 
 impl Searchers {
     pub fn new(budget: Budget) -> Self {
-        Self { all: Vec::new(), budget }
+        Self { all: Vec::new(), shared: None, budget }
     }
 
     /// The searcher for these rules, with `hand` loaded, and with the memory that the others leave.
     pub fn under(&mut self, arithmetic: &Arithmetic, hand: &Hand) -> Result<&mut Searcher, RulesError> {
         let budget = self.budget_beside(Some(arithmetic));
         let at = self.all.iter().position(|searcher| searcher.arithmetic == *arithmetic).unwrap_or_else(|| {
-            self.all.push(Searcher::new(*arithmetic, WorkLimits::under(arithmetic), budget));
+            self.all.push(Searcher {
+                shared: self.shared.clone(),
+                ..Searcher::new(*arithmetic, WorkLimits::under(arithmetic), budget)
+            });
             self.all.len() - 1
         });
         let searcher = &mut self.all[at];

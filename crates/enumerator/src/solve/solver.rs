@@ -15,7 +15,7 @@ use crate::rules::{Arithmetic, Hand};
 #[derive(Debug)]
 pub struct Solver {
     arithmetic: Arithmetic,
-    searchers: Searchers,
+    pub(super) searchers: Searchers,
 }
 
 impl Solver {

@@ -3,6 +3,7 @@
 mod fuzz;
 mod leading_minus;
 mod notation;
+mod real;
 mod reasons;
 mod replies;
 

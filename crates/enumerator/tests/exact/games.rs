@@ -48,6 +48,8 @@ pub fn random_games(count: u64) -> impl Iterator<Item = Game> {
             order: if rng.random_bool(0.25) { Order::Fixed } else { Order::Free },
             max_value: caps.choose(rng).unwrap().parse().ok(),
         };
+        let is_real = !ops.is_basic() && rules.numbers == Numbers::Rational && seed % 2 == 0;
+        let rules = if is_real { Arithmetic { numbers: Numbers::Real, ..rules } } else { rules };
         let least = Tile::from(rules.numbers == Numbers::Natural);
         let greatest = *[3, 9, 9, 9, 13, 100, 3_000_000, 1_000_000_000_000].choose(rng).unwrap();
         let tile = |rng: &mut ChaCha8Rng| match rng.random_range(0..4) {
@@ -56,7 +58,11 @@ pub fn random_games(count: u64) -> impl Iterator<Item = Game> {
             _ => rng.random_range(least..=greatest.min(9)),
         };
         let size = rng.random_range(
-            1..=if ops.is_basic() { 5 } else { 3 + usize::from(ops.iter().count() < 6 && !needs_chain_limit) },
+            1..=if ops.is_basic() {
+                5
+            } else {
+                3 + usize::from(ops.iter().count() < 6 && !needs_chain_limit && !is_real)
+            },
         );
         let shared: Vec<_> = (1..size).map(|_| tile(rng)).collect();
         let low = *[-30, -1, 0, 1, 24, 100, greatest - 20].choose(rng).unwrap();

@@ -5,5 +5,6 @@ mod checked;
 mod distinct;
 mod games;
 mod measures;
+mod real;
 mod solver;
 mod text;

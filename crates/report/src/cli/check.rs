@@ -18,7 +18,8 @@ Examples:
   reachmap check --file rollouts.jsonl --nums-column puzzle.tiles --target 24 --answer-column response
   my-trainer | reachmap check --file -
 
-With no study, a step may be any rational number, and a leading minus is accepted.
+With no study, a step may be any rational number, or any real one if --ops has a root or a power, and a leading
+minus is accepted.
 Exit status: 0 every answer is right, 1 not every answer is, 2 bad input or a bad row.";
 
 /// Grade an answer exactly, or every answer in a file, and say why it is wrong

@@ -22,7 +22,7 @@ pub struct ArithmeticFlags {
     /// Use all tiles exactly once, or any non-empty subset
     #[arg(long = "use", value_name = "all|any")]
     pub usage: Option<Use>,
-    /// What every intermediate must be: natural, whole, integer or rational
+    /// What every intermediate must be: natural, whole, integer, rational or real
     #[arg(long)]
     pub numbers: Option<Numbers>,
     /// Operators between commas: add, sub, mul, div (the default four), concat, pow, sqrt, root, factorial,

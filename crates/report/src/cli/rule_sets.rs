@@ -13,10 +13,10 @@ pub struct RuleSets {
 }
 
 impl RuleSets {
-    /// The flags override the study. With no study, numbers are rational unless a flag says otherwise.
+    /// The flags override the study. With no study, numbers are rational, or real if there are roots or powers.
     pub fn new(flags: &ArithmeticFlags, study: Option<&str>) -> anyhow::Result<Self> {
         let Some(study) = study.map(Study::load).transpose()? else {
-            return Ok(Self { sets: vec![(String::new(), flags.spec().arithmetic(Numbers::Rational))], targets: None });
+            return Ok(Self { sets: vec![(String::new(), flags.spec().widest_arithmetic())], targets: None });
         };
         let selected = study.selected()?;
         let sets = study.ladder().unwrap_or_else(|| vec![selected]).into_iter();

@@ -3,16 +3,16 @@
 use super::Answer;
 use super::audit::FileFlags;
 use super::print::{self, Origin, OutputFlags};
+use super::progress::Bar;
 use super::resources::ResourceFlags;
 use super::rule_flags::ArithmeticFlags;
 use super::rule_sets::RuleSets;
 use anyhow::Context;
 use polars::prelude::DataFrame;
-use reachmap_analysis::answers::{Audit, ColumnNames, Findings, Output, RuleLadder, Solution, SolutionMeasurer, table};
+use reachmap_analysis::answers::{Audit, ColumnNames, Findings, Output, RangeRequest, RuleLadder, table};
 use reachmap_enumerator::measure::MeasureSet;
 use reachmap_enumerator::memory::Memory;
 use reachmap_enumerator::rules::{Hand, TargetRange};
-use reachmap_enumerator::solve::{self, Ladder};
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 
@@ -26,13 +26,10 @@ Examples:
   reachmap solve 1 9 8 7 --study year --targets 0-100
   reachmap solve --file puzzles.csv --output solved.csv
 
-With no study, a step may be any rational number.
+With no study, a step may be any rational number, or any real one if --ops has a root or a power.
 Exit status: 0 every target is reached, 1 not every target is, 2 bad input or a failure.";
 
-/// Rows are printed once there are this many, so that a wide range needs no more memory than a narrow one.
-const BATCH_ROWS: usize = 1 << 14;
-
-/// The number of misses that get a hint. Each takes a few hundredths of a second.
+/// The number of misses that get a hint.
 const HINTS: usize = 10;
 
 /// Find the simplest expression for a target, for each of a range, or for every puzzle in a file
@@ -111,70 +108,49 @@ fn print_answers(
     rules: &RuleLadder,
     memory: Memory,
 ) -> anyhow::Result<Answer> {
-    let sets = &rules.sets;
     let mut printer = args.output.open(&Origin::new(rules))?;
-    let (mut measurer, budget) = SolutionMeasurer::new(rules, args.measure, memory.into());
-    let mut measured = |mut solution: Solution| {
-        measurer
-            .iter_mut()
-            .try_for_each(|measurer| measurer.add_to(&mut solution, hand, targets.high()))
-            .map(|()| solution)
+    let request = RangeRequest {
+        hand,
+        targets,
+        most_solutions: args.all.then_some(args.limit.get()),
+        hints: HINTS,
+        measures: args.measure,
     };
-    let mut ladder = Ladder::new(sets.iter().map(|set| set.1), budget);
-    let (mut rows, mut misses, mut is_first_batch) = (Vec::new(), 0, true);
-    let (mut met_limit, mut ran_late) = (false, false);
-    for target in targets.iter() {
-        if rows.len() >= BATCH_ROWS {
-            printer.push(&frame(&std::mem::take(&mut rows), args, rules, Remarks::Always))?;
-            is_first_batch = false;
+    let (bar, mut is_first, mut below) = (Bar::counting("targets", "solve"), true, String::new());
+    let show = |progress| {
+        if targets.width() > 1 {
+            bar.show(progress);
         }
-        let (rung, answer) = ladder.solve_or_nearest(hand, target)?;
-        let Solution { answer, measures, .. } = measured(Solution::new(rung, answer))?;
-        if answer.reached && args.all {
-            let solutions = ladder.solver(rung).distinct_solutions(hand, target, args.limit.get())?;
-            let is_full = solutions.expressions.len() >= args.limit.get();
-            met_limit |= !solutions.complete && is_full;
-            ran_late |= !solutions.complete && !is_full;
-            let answers = solutions
-                .expressions
-                .into_iter()
-                .map(|expression| solve::Answer { expression: Some(expression), ..answer });
-            rows.extend(
-                answers.map(|answer| {
-                    Findings::from(Solution { measures: measures.clone(), ..Solution::new(rung, answer) })
-                }),
-            );
-        } else {
-            misses += usize::from(!answer.reached);
-            let hint = (!answer.reached && misses <= HINTS).then(|| ladder.solver(rung).hint(hand, target)).flatten();
-            rows.push(Solution { hint: hint.map(Box::new), measures, ..Solution::new(rung, answer) }.into());
-        }
-    }
-    let remarks = match (args.output.is_table() && is_first_batch, rows.len()) {
-        (true, 1) => Remarks::Below,
-        (true, _) => Remarks::WhereAny,
-        (false, _) => Remarks::Always,
     };
-    printer.push(&frame(&rows, args, rules, remarks))?;
+    let totals = rules.solve_range(request, memory.into(), show, |rows, is_last| {
+        let remarks = match (args.output.is_table() && std::mem::take(&mut is_first) && is_last, &rows[..]) {
+            (true, [row]) => {
+                let text = |output: Output| output.value(rules, row).as_str().map(|text| format!("{text}\n"));
+                let steps = text(Output::STEPS).filter(|_| args.steps).map(|steps| steps.replace("; ", "\n"));
+                below.extend(steps.into_iter().chain(text(Output::NOTE)).chain(text(Output::HINT)));
+                Remarks::Below
+            }
+            (true, _) => Remarks::WhereAny,
+            (false, _) => Remarks::Always,
+        };
+        anyhow::Ok(bar.hidden_for(|| printer.push(&frame(&rows, args, rules, remarks)))?)
+    })?;
+    drop(bar);
     printer.finish()?;
-    if let (Remarks::Below, [row]) = (remarks, &rows[..]) {
-        let text = |output: Output| output.value(rules, row).as_str().map(|text| format!("{text}\n"));
-        let steps = text(Output::STEPS).filter(|_| args.steps).map(|steps| steps.replace("; ", "\n"));
-        let lines = steps.into_iter().chain(text(Output::NOTE)).chain(text(Output::HINT));
-        io::stdout().write_all(String::from_iter(lines).as_bytes())?;
-    }
-    if misses > HINTS {
+    io::stdout().write_all(below.as_bytes())?;
+    if totals.misses > HINTS {
         print::note(format_args!(
-            "hints were sought for the first {HINTS} of {misses} misses; give --target for another"
+            "hints were sought for the first {HINTS} of {} misses; give --target for another",
+            totals.misses
         ));
     }
-    if met_limit {
+    if totals.has_full_list {
         print::note(format_args!("there may be more solutions: the list stopped at --limit {}", args.limit));
     }
-    if ran_late {
+    if totals.has_cut_list {
         print::note("there may be more solutions: the search stopped at its limit on work or on unary chains");
     }
-    Ok((misses == 0).into())
+    Ok((totals.misses == 0).into())
 }
 
 /// Where steps, notes and hints go.

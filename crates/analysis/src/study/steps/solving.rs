@@ -8,7 +8,7 @@ use polars::prelude::*;
 use reachmap_enumerator::memory::Budget;
 use reachmap_enumerator::operators::{Operator, OperatorSet};
 use reachmap_enumerator::rules::{Hand, Numbers, TargetRange};
-use reachmap_enumerator::solve::{self, Answer, Ladder, Solver};
+use reachmap_enumerator::solve::{self, Answer, RangeSolver, Solver};
 
 /// The most solutions that a table lists for one puzzle.
 const MOST_SOLUTIONS: usize = 10_000;
@@ -66,8 +66,8 @@ pub fn key(
     let targets = targets.unwrap_or(rules.targets());
     let table_bytes = targets.width() as u64 * KEY_ROW_BYTES;
     budget.less(table_bytes).map_err(|_| budget.exceeded())?;
-    let mut solver = Ladder::new(arithmetics.iter().copied(), budget.after(table_bytes));
-    let answers: Vec<_> = targets.iter().map(|target| solver.solve_or_nearest(&hand, target)).try_collect()?;
+    let mut solver = RangeSolver::new(arithmetics.iter().copied(), targets.width(), budget.after(table_bytes));
+    let answers = solver.map(&targets.iter().collect_vec(), |ladder, &target| ladder.solve(&hand, target))?;
     let ladder = RuleLadder::new(rungs.iter().map(|rung| rung.name.clone()).zip(arithmetics).collect());
     let further = |answer: &Answer| {
         let used = answer.expression.as_ref().filter(|_| answer.reached)?.operators();

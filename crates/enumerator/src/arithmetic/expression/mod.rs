@@ -45,9 +45,23 @@ impl Expression {
         match self {
             Self::Tile(tile) => Ok((*tile).into()),
             Self::Literal(literal) => literal.value(domain),
-            Self::Unary(operator, operand) => operator.unary(&operand.value(domain)?, domain),
+            Self::Unary(operator, operand) => match operand.value(domain) {
+                Ok(operand) => operator.unary(&operand, domain),
+                Err(fault) => self.root_of_power(domain).ok_or(fault),
+            },
             Self::Binary(operator, left, right) => operator.binary(&left.value(domain)?, &right.value(domain)?, domain),
         }
+    }
+
+    /// The value of square roots that have just brought a power back within the cap.
+    fn root_of_power(&self, domain: Domain) -> Option<Number> {
+        let (mut inner, mut roots) = (self, 0);
+        while let Self::Unary(Operator::Sqrt, operand) = inner {
+            (inner, roots) = (operand, roots + 1);
+        }
+        let Self::Binary(Operator::Pow, base, exponent) = inner else { return None };
+        let (needed, value) = domain.root_of_power(&base.value(domain).ok()?, &exponent.value(domain).ok()?)?;
+        (usize::from(needed) == roots).then_some(value)
     }
 
     /// The tiles spent, left to right.

@@ -61,8 +61,18 @@ impl Expression {
         }
     }
 
+    /// Whether it is a product or a lone operand whose text starts with a minus. After a sign it gets brackets.
+    fn starts_with_minus(&self) -> bool {
+        match self {
+            Self::Binary(Operator::Mul | Operator::Div, first, _) => first.starts_with_minus(),
+            _ => matches!(self, Self::Unary(Operator::Neg, _)),
+        }
+    }
+
     /// One line for each operator, such as `7 * 8 = 56`. An expression that is a lone number has one step: that number.
+    /// A value that is irrational or over the cap gets no line, and stays as it is written: `sqrt(5) ^ 4 = 25`.
     pub fn steps(&self, domain: Domain) -> Result<Vec<String>, Fault> {
+        self.value(domain)?;
         let mut nodes = Vec::new();
         self.visit(&mut |node| nodes.push(node));
         let mut steps = Vec::new();
@@ -72,10 +82,14 @@ impl Expression {
                 results.push((node.to_string(), Binding::Atom));
                 continue;
             };
-            let value = node.value(domain)?;
             let taken = results.split_off(results.len() - operator.operands());
             let operands: Vec<_> = taken.iter().map(|(text, binding)| (text as &dyn Display, *binding)).collect();
-            steps.push(format!("{} = {value}", fmt::from_fn(|f| write_operation(f, *operator, &operands, " "))));
+            let text = |gap| fmt::from_fn(|f| write_operation(f, *operator, &operands, gap)).to_string();
+            let Some(value) = node.value(domain).ok().filter(|value| value.symbolic().is_none()) else {
+                results.push((text(""), node.binding()));
+                continue;
+            };
+            steps.push(format!("{} = {value}", text(" ")));
             let is_plain = value.is_integer() && value.sign() >= 0;
             results.push((if is_plain { value.to_string() } else { format!("({value})") }, Binding::Atom));
         }
@@ -92,7 +106,11 @@ impl Display for Expression {
             Self::Tile(tile) => write!(f, "{tile}"),
             Self::Literal(literal) => write!(f, "{literal}"),
             Self::Unary(operator, a) => write_operation(f, *operator, &[(a, a.binding())], ""),
-            Self::Binary(operator, a, b) => write_operation(f, *operator, &[(a, a.binding()), (b, b.binding())], ""),
+            Self::Binary(operator, a, b) => {
+                let follows_sign = matches!(operator, Operator::Add | Operator::Sub) && b.starts_with_minus();
+                let binding = if follows_sign { Binding::Sum } else { b.binding() };
+                write_operation(f, *operator, &[(a, a.binding()), (b, binding)], "")
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Fractions of two machine words. An operation gives the exact result, or `None` when that does not fit.
 
-use num_integer::{Integer, Roots};
+use num_integer::Integer;
 use std::num::NonZeroI64;
 
 /// A fraction in lowest terms. The denominator is positive, and the numerator can be negated.
@@ -59,13 +59,16 @@ fn whole_root(radicand: i64, index: i64) -> Option<i64> {
     if index > radicand.ilog2().into() || (index % 2 == 0 && SQUARES >> (radicand % 64) & 1 == 0) {
         return None;
     }
-    let root = radicand.nth_root(index as u32);
-    (root.pow(index as u32) == radicand).then_some(root)
+    // A root is below 2^32, so the rounded guess is the right one if any is.
+    let guess = if index == 2 { (radicand as f64).sqrt() } else { (radicand as f64).powf(1.0 / index as f64) };
+    let root = (guess + 0.5) as i64;
+    (root.checked_pow(index as u32) == Some(radicand)).then_some(root)
 }
 
 impl Fraction {
     pub const ZERO: Self = Self::integer(0);
     pub const ONE: Self = Self::integer(1);
+    pub const HALF: Self = Self { numerator: 1, denominator: NonZeroI64::new(2).unwrap() };
 
     #[inline(always)]
     pub const fn integer(numerator: i64) -> Self {
@@ -110,6 +113,22 @@ impl Fraction {
         Self { numerator: -self.numerator, ..self }
     }
 
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self { numerator: self.numerator.abs(), ..self }
+    }
+
+    #[inline(always)]
+    pub fn to_f64(self) -> f64 {
+        self.numerator as f64 / self.denominator() as f64
+    }
+
+    /// The numerator's absolute value, without its factors of 2.
+    #[inline]
+    pub fn odd_part(self) -> u64 {
+        self.numerator.unsigned_abs().unbounded_shr(self.numerator.trailing_zeros())
+    }
+
     /// `None` for zero.
     #[inline(always)]
     pub fn reciprocal(self) -> Option<Self> {
@@ -150,6 +169,27 @@ impl Fraction {
         }
         let numerator = whole_root(self.numerator.abs(), index)? * self.numerator.signum();
         Self::reduced(numerator, whole_root(self.denominator(), index)?)
+    }
+
+    /// The positive fraction that is no power, and the whole `n`, whose `n`th power is this one's absolute value. The
+    /// height is above 1.
+    pub fn as_power(self) -> (Self, u32) {
+        let (mut base, mut n) = (self.abs(), 1);
+        // The exponent divides that of each prime, so one small prime factor leaves few to try.
+        let count = |prime: u64| {
+            let quotients = std::iter::successors(Some(self.height()), |&x| x.is_multiple_of(prime).then(|| x / prime));
+            quotients.count() as i64 - 1
+        };
+        let counted = [2, 3, 5, 7].into_iter().map(count).find(|&count| count > 0);
+        for index in [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61] {
+            if index > counted.unwrap_or_else(|| i64::from(base.height().ilog2()) / 3) {
+                break;
+            }
+            while let Some(root) = counted.is_none_or(|count| count % index == 0).then(|| base.root(index)).flatten() {
+                (base, n) = (root, n * index as u32);
+            }
+        }
+        (base, n)
     }
 
     pub fn power(self, exponent: i64) -> Option<Self> {

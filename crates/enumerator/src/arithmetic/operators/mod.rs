@@ -11,16 +11,25 @@
 //! # Ok::<(), Fault>(())
 //! ```
 
+mod domain;
 mod fraction;
 mod literal;
+mod multiple;
 mod number;
+mod radical;
+mod real;
 mod set;
 mod step;
 mod table;
+mod undo;
 
+pub use domain::Domain;
 pub(crate) use fraction::{Fraction, gcd};
 pub use literal::Literal;
-pub use number::{Domain, Fault, Number};
+pub(crate) use multiple::FactorialMultiple;
+pub use number::{Fault, Number};
+pub(crate) use radical::Radical;
+pub(crate) use real::MOST_ROOTS_OF_POWER;
 pub use set::OperatorSet;
-pub(crate) use table::Operands;
 pub use table::{Notation, Operator};
+pub(crate) use undo::Operands;

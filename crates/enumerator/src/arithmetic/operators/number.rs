@@ -1,20 +1,36 @@
-//! Exact numbers, and the domain that a step must stay in.
+//! Exact numbers.
 
-use super::Fraction;
-use crate::arithmetic::settings::{MaxValue, Numbers};
+use super::{FactorialMultiple, Fraction, Radical};
+use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{Signed, ToPrimitive};
 use std::fmt;
 
-/// An exact rational number: two machine words while it fits, and as large as it needs beyond.
+/// An exact number. A fraction is two machine words while it fits, and as large as it needs beyond. Under
+/// `numbers = real` it may also be a root, or a multiple of a factorial.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Number(Size);
 
-/// A value has one form: `Big` holds only what `Small` cannot.
+/// Within one domain a value has one form: `Boxed` holds only what `Small` cannot.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Size {
     Small(Fraction),
-    Big(Box<BigRational>),
+    Boxed(Box<Boxed>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Boxed {
+    Big(BigRational),
+    Symbolic(Symbolic),
+}
+
+/// A number that is not written out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Symbolic {
+    /// It is irrational.
+    Radical(Radical),
+    /// It is over the cap.
+    Multiple(FactorialMultiple),
 }
 
 impl Number {
@@ -22,15 +38,62 @@ impl Number {
     pub(crate) fn small(&self) -> Option<Fraction> {
         match self.0 {
             Size::Small(fraction) => Some(fraction),
-            Size::Big(_) => None,
+            Size::Boxed(_) => None,
         }
     }
 
-    /// The same number, in the form that has no limit.
+    #[inline(always)]
+    pub(crate) fn symbolic(&self) -> Option<Symbolic> {
+        let Size::Boxed(boxed) = &self.0 else { return None };
+        if let Boxed::Symbolic(symbolic) = **boxed { Some(symbolic) } else { None }
+    }
+
+    /// The number as a root, if it is one or is a fraction of two machine words.
+    #[inline]
+    pub(crate) fn radical(&self) -> Option<Radical> {
+        if let Some(Symbolic::Radical(radical)) = self.symbolic() {
+            Some(radical)
+        } else {
+            self.small().map(Into::into)
+        }
+    }
+
+    #[inline]
+    pub(crate) fn multiple(&self) -> Option<FactorialMultiple> {
+        if let Some(Symbolic::Multiple(multiple)) = self.symbolic() { Some(multiple) } else { None }
+    }
+
+    /// The same number, in the form that has no limit. An irrational one is rounded.
     pub fn to_big(&self) -> BigRational {
         match &self.0 {
             Size::Small(small) => BigRational::new_raw(small.numerator().into(), small.denominator().into()),
-            Size::Big(big) => (**big).clone(),
+            Size::Boxed(boxed) => match &**boxed {
+                Boxed::Big(big) => big.clone(),
+                Boxed::Symbolic(Symbolic::Multiple(x)) => ((2..=x.n).product::<BigInt>() * x.times).into(),
+                Boxed::Symbolic(Symbolic::Radical(x)) => BigRational::from_float(x.to_f64()).unwrap_or_default(),
+            },
+        }
+    }
+
+    /// The number, rounded.
+    #[inline]
+    pub fn to_f64(&self) -> f64 {
+        match (self.small(), self.symbolic()) {
+            (Some(small), _) => small.to_f64(),
+            (_, Some(Symbolic::Radical(radical))) => radical.to_f64(),
+            (_, Some(Symbolic::Multiple(multiple))) => multiple.to_f64(),
+            _ => self.to_big().to_f64().unwrap_or(f64::NAN),
+        }
+    }
+
+    /// The number with the other sign.
+    #[inline]
+    pub fn negated(&self) -> Self {
+        match (self.small(), self.symbolic()) {
+            (Some(small), _) => small.negated().into(),
+            (_, Some(Symbolic::Radical(radical))) => Symbolic::Radical(radical.negated()).into(),
+            (_, Some(Symbolic::Multiple(multiple))) => Symbolic::Multiple(multiple.negated()).into(),
+            _ => (-self.to_big()).into(),
         }
     }
 
@@ -45,7 +108,10 @@ impl Number {
     pub fn is_integer(&self) -> bool {
         match &self.0 {
             Size::Small(small) => small.denominator() == 1,
-            Size::Big(big) => big.is_integer(),
+            Size::Boxed(boxed) => match &**boxed {
+                Boxed::Big(big) => big.is_integer(),
+                Boxed::Symbolic(symbolic) => matches!(symbolic, Symbolic::Multiple(_)),
+            },
         }
     }
 
@@ -54,12 +120,16 @@ impl Number {
     pub fn sign(&self) -> i64 {
         match &self.0 {
             Size::Small(small) => small.numerator().signum(),
-            Size::Big(big) if big.is_negative() => -1,
-            Size::Big(_) => 1,
+            Size::Boxed(boxed) => match &**boxed {
+                Boxed::Big(big) => 1 - 2 * i64::from(big.is_negative()),
+                Boxed::Symbolic(Symbolic::Radical(x)) => x.radicand.numerator().signum(),
+                Boxed::Symbolic(Symbolic::Multiple(x)) => x.times.signum() as i64,
+            },
         }
     }
 
-    /// The larger of the numerator's absolute value and the denominator, or `u64::MAX` beyond 63 bits.
+    /// The larger of the numerator's absolute value and the denominator, or `u64::MAX` for any number that is
+    /// not a fraction of 63 bits.
     #[inline]
     pub fn height(&self) -> u64 {
         self.small().map_or(u64::MAX, Fraction::height)
@@ -83,15 +153,24 @@ impl From<i64> for Number {
 impl From<BigRational> for Number {
     fn from(big: BigRational) -> Self {
         let small = || Fraction::reduced(big.numer().to_i64()?, big.denom().to_i64()?);
-        Self(small().map_or_else(|| Size::Big(Box::new(big)), Size::Small))
+        Self(small().map_or_else(|| Size::Boxed(Box::new(Boxed::Big(big))), Size::Small))
+    }
+}
+
+impl From<Symbolic> for Number {
+    fn from(symbolic: Symbolic) -> Self {
+        Self(Size::Boxed(Box::new(Boxed::Symbolic(symbolic))))
     }
 }
 
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.to_integer() {
-            Some(integer) => integer.fmt(f),
-            None => self.to_big().fmt(f),
+        match (self.to_integer(), self.symbolic()) {
+            (Some(integer), _) => integer.fmt(f),
+            (_, Some(Symbolic::Radical(Radical { radicand, index }))) => {
+                write!(f, "{}root({index},{})", if self.sign() < 0 { "-" } else { "" }, Self::from(radicand.abs()))
+            }
+            _ => self.to_big().fmt(f),
         }
     }
 }
@@ -114,73 +193,4 @@ pub enum Fault {
     /// A value outside the number domain.
     #[error("{0} is outside the number domain")]
     Outside(Number),
-}
-
-/// The values that a step may have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Domain {
-    least: i64,
-    fractions: bool,
-    cap: u64,
-}
-
-impl Domain {
-    /// Every rational number.
-    pub const UNBOUNDED: Self = Self { least: i64::MIN, fractions: true, cap: u64::MAX };
-
-    pub(crate) fn new(numbers: Numbers, cap: Option<MaxValue>) -> Self {
-        let least = match numbers {
-            Numbers::Natural => 1,
-            Numbers::Whole => 0,
-            Numbers::Integer | Numbers::Rational => i64::MIN,
-        };
-        let cap = cap.map_or(u64::MAX, MaxValue::get);
-        Self { least, fractions: numbers == Numbers::Rational, cap }
-    }
-
-    pub(crate) fn without_negatives(self) -> Self {
-        Self { least: self.least.max(0), ..self }
-    }
-
-    pub(crate) fn without_fractions(self) -> Self {
-        Self { fractions: false, ..self }
-    }
-
-    #[inline(always)]
-    pub(crate) fn without_cap(self) -> Self {
-        Self { cap: u64::MAX, ..self }
-    }
-
-    #[inline(always)]
-    pub(crate) fn has_fractions(self) -> bool {
-        self.fractions
-    }
-
-    pub(crate) fn is_capped(self) -> bool {
-        self.cap != u64::MAX
-    }
-
-    /// The least and the greatest integer of 64 bits in the domain.
-    #[inline(always)]
-    pub(crate) fn integers(self) -> (i64, i64) {
-        let greatest = i64::try_from(self.cap).unwrap_or(i64::MAX);
-        (self.least.max(-greatest), greatest)
-    }
-
-    #[inline(always)]
-    pub(crate) fn holds(self, value: Fraction) -> bool {
-        value.numerator() >= self.least && (self.fractions || value.denominator() == 1) && value.height() <= self.cap
-    }
-
-    /// The value, if a step may have it.
-    #[inline(always)]
-    pub fn admit(self, value: Number) -> Result<Number, Fault> {
-        if value.sign() < self.least || !(self.fractions || value.is_integer()) {
-            Err(Fault::Outside(value))
-        } else if value.height() > self.cap {
-            Err(Fault::OverCap)
-        } else {
-            Ok(value)
-        }
-    }
 }

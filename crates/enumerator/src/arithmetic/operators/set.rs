@@ -29,6 +29,11 @@ impl OperatorSet {
         self.0 & !Self::BASIC.0 == 0
     }
 
+    /// Whether the set holds a root or a power, which can give an irrational number.
+    pub fn has_roots(self) -> bool {
+        [Operator::Pow, Operator::Sqrt, Operator::Root].into_iter().any(|operator| self.contains(operator))
+    }
+
     /// The set with `operator` too.
     pub fn with(self, operator: Operator) -> Self {
         Self(self.0 | 1 << operator as u32)

@@ -1,4 +1,4 @@
-//! The table of operators: how each is named, written, weighed, computed and undone.
+//! The table of operators: how each is named, written, weighed and computed. `undo.rs` says how each is undone.
 
 use super::{Fault, Fraction};
 
@@ -103,18 +103,6 @@ const FACTORIALS: [i64; 21] = terms(Operator::Factorial);
 const DOUBLE_FACTORIALS: [i64; 34] = terms(Operator::DoubleFactorial);
 const SUBFACTORIALS: [i64; 21] = terms(Operator::Subfactorial);
 
-/// The values that an unknown operand can have. Each must still be confirmed by applying the operator.
-pub(crate) enum Operands {
-    /// At most these two.
-    Few([Option<Fraction>; 2]),
-    /// Too many to list, as in `0*x = 0`.
-    Many,
-}
-
-fn either_sign(value: Option<Fraction>) -> [Option<Fraction>; 2] {
-    [value, value.filter(|&value| value != Fraction::ZERO).map(Fraction::negated)]
-}
-
 fn power(base: Fraction, exponent: Fraction) -> Result<Fraction, Fault> {
     match (base.numerator().signum(), exponent.numerator().signum()) {
         (0, 0) => Err(Fault::Undefined),
@@ -184,8 +172,13 @@ impl Operator {
         matches!(self, Self::Percent | Self::Square | Self::Neg)
     }
 
+    /// For a factorial or one of its kin: the difference between one factor and the next.
+    pub(crate) fn stride(self) -> usize {
+        if self == Self::DoubleFactorial { 2 } else { 1 }
+    }
+
     /// For an operator on whole numbers: its least operand, and its values from there on.
-    fn sequence(self) -> Option<(i64, &'static [i64])> {
+    pub(super) fn sequence(self) -> Option<(i64, &'static [i64])> {
         match self {
             Self::Factorial => Some((0, &FACTORIALS)),
             Self::DoubleFactorial => Some((0, &DOUBLE_FACTORIALS)),
@@ -224,56 +217,6 @@ impl Operator {
                 let n = a.to_integer().filter(|&n| n >= least).ok_or(Fault::Undefined)?;
                 terms.get((n - least) as usize).map(|&term| Fraction::integer(term)).ok_or(Fault::OverCap)
             }
-        }
-    }
-
-    /// The operands that this unary operator turns into `result`.
-    pub(crate) fn undo_one(self, result: Fraction) -> impl Iterator<Item = Fraction> {
-        let operands = match (self, self.sequence(), result.to_integer()) {
-            (Self::Sqrt, ..) => [result.power(2).filter(|_| result.numerator() >= 0), None],
-            (Self::Percent, ..) => [result.times(Fraction::integer(100)), None],
-            (Self::Square, ..) => either_sign(result.root(2)),
-            (Self::Neg, ..) => [Some(result.negated()), None],
-            (_, Some((least, terms)), Some(result)) => {
-                let near = (least..).zip(terms).take_while(|&(_, &term)| term <= result.max(1));
-                let mut hits = near.filter(|&(_, &term)| term == result).map(|(n, _)| Fraction::integer(n));
-                [hits.next(), hits.next()]
-            }
-            _ => [None, None],
-        };
-        operands.into_iter().flatten()
-    }
-
-    /// How to undo one of the four operations, given its result and one operand. Returns the operation that gives the
-    /// other operand, and whether the known operand goes on its left. For `known - x = result` that is `(Sub, true)`,
-    /// since `x = known - result`.
-    #[inline(always)]
-    pub(crate) fn inverse(self, known_is_left: bool) -> Option<(Self, bool)> {
-        match (self, known_is_left) {
-            (Self::Add, _) => Some((Self::Sub, false)),
-            (Self::Mul, _) => Some((Self::Div, false)),
-            (Self::Sub | Self::Div, true) => Some((self, true)),
-            (Self::Sub, false) => Some((Self::Add, false)),
-            (Self::Div, false) => Some((Self::Mul, false)),
-            _ => None,
-        }
-    }
-
-    /// For `pow` and `root`: the other operands that may give `result` with `known`.
-    pub(crate) fn undo_power(self, known: Fraction, known_is_left: bool, result: Fraction) -> Operands {
-        assert!(matches!(self, Self::Pow | Self::Root), "each binary operator needs a way to undo it");
-        let exponent = |x: Fraction| if self == Self::Root { x.reciprocal() } else { Some(x) };
-        let known_is_base = known_is_left == (self == Self::Pow);
-        let many_if = |many| if many { Operands::Many } else { Operands::Few([None, None]) };
-        if known_is_base && known.height() == 1 {
-            many_if(result == known || (result == Fraction::ONE && known != Fraction::ZERO))
-        } else if known_is_base {
-            Operands::Few([result.logarithm(known).and_then(exponent), None])
-        } else if let Some(inverse) = exponent(known).and_then(Fraction::reciprocal) {
-            let size = if result.numerator() < 0 { result.negated() } else { result };
-            Operands::Few(either_sign(power(size, inverse).ok()))
-        } else {
-            many_if(self == Self::Pow && result == Fraction::ONE)
         }
     }
 }

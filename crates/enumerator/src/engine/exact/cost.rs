@@ -6,8 +6,11 @@ use crate::operators::Number;
 /// weigh together.
 pub const AWKWARD_VALUE: u32 = 50;
 
+/// The extra weight of a step whose result is irrational or over the cap.
+pub const SYMBOLIC_VALUE: u32 = 2000;
+
 /// How far an expression is from simple: the weight of its operators, then its largest step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cost {
     pub weight: u32,
     pub peak: u64,
@@ -20,6 +23,7 @@ impl Cost {
     #[inline(always)]
     pub fn step(weight: u32, value: &Number) -> Self {
         let awkward = u32::from(value.sign() < 0) + u32::from(!value.is_integer());
+        let weight = weight + if value.symbolic().is_some() { SYMBOLIC_VALUE } else { 0 };
         Self { weight: weight + awkward * AWKWARD_VALUE, peak: value.height().min(u64::MAX - 1) }
     }
 

@@ -107,7 +107,7 @@ impl ExhaustiveEngine {
     pub fn nearest(&mut self, tiles: &[Tile], target: i64, rules: &Arithmetic) -> Nearest<'_> {
         let least = u64::from(rules.numbers == Numbers::Natural);
         self.hand.load(tiles);
-        let places = self.list_sub_hands(least, rules.numbers == Numbers::Rational);
+        let places = self.list_sub_hands(least, rules.numbers >= Numbers::Rational);
         let Self { hand, terms, rounded, hits } = self;
         rounded.clear();
         let listed = &terms[..places.iter().map(|places| places.end).max().unwrap_or(0)];

@@ -14,25 +14,33 @@ const UNINDEXED: usize = 8;
 /// What the allocator gives a number beyond 63 bits: its box and two digit strings.
 const BIG_NUMBER_BYTES: usize = 192;
 
+/// The same for a number that is not written out: only its box.
+const SYMBOLIC_BYTES: usize = 80;
+
 /// Values keep the order in which they came, so that answers are the same on every machine.
 #[derive(Debug, Default)]
 pub struct ValueSet {
     entries: Vec<(Number, Cost)>,
     /// Open addressing, at most half full: an entry's position plus one, or zero.
     index: Vec<u32>,
-    big_numbers: usize,
+    boxed_bytes: usize,
     room: usize,
 }
 
 impl ValueSet {
     /// Empties the set, which may then grow to `room` bytes.
     pub fn reset(&mut self, room: usize) {
-        if self.entries.capacity() > 256 {
+        if !self.is_short() {
             *self = Self::default();
         }
         self.entries.clear();
         self.index.clear();
-        (self.big_numbers, self.room) = (0, room);
+        (self.boxed_bytes, self.room) = (0, room);
+    }
+
+    /// Whether its allocations are small enough to keep for another set.
+    pub fn is_short(&self) -> bool {
+        self.entries.capacity() <= 256
     }
 
     pub fn entries(&self) -> &[(Number, Cost)] {
@@ -40,9 +48,7 @@ impl ValueSet {
     }
 
     pub fn bytes(&self) -> usize {
-        self.entries.capacity() * size_of::<(Number, Cost)>()
-            + self.index.len() * 4
-            + self.big_numbers * BIG_NUMBER_BYTES
+        self.entries.capacity() * size_of::<(Number, Cost)>() + self.index.len() * 4 + self.boxed_bytes
     }
 
     /// The position of `value`, or else the free slot of the index that it would take.
@@ -78,7 +84,8 @@ impl ValueSet {
             Ok(_) => Ok(None),
             Err(slot) => {
                 let is_big = value.small().is_none();
-                self.big_numbers += usize::from(is_big);
+                self.boxed_bytes +=
+                    if value.symbolic().is_some() { SYMBOLIC_BYTES } else { usize::from(is_big) * BIG_NUMBER_BYTES };
                 self.entries.push((value, cost));
                 if let Some(slot) = self.index.get_mut(slot) {
                     *slot = self.entries.len() as u32;

@@ -290,7 +290,7 @@ impl<V: Value> Recurrence<'_, V> {
                     let mut add = |other: &Tally| last.add(&Step::new(operator, tally, split), other);
                     if kind_of_link(operator) == 0 || known.integer() != Some(0) {
                         // A tile may be over the cap.
-                        let Some(partner) = known.apply(inverse, is_first, value, domain.without_cap()) else {
+                        let Some(partner) = known.apply(inverse, is_first, value, domain.of_operands()) else {
                             continue;
                         };
                         self.tally(split.large, &partner, stored)?.inspect(|other| add(other));

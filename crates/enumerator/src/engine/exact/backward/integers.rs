@@ -90,7 +90,10 @@ impl Search<'_> {
 
     /// The integers in a sub-hand's row, unless the meter refuses the work of building it.
     fn integers_of(&mut self, sub: SubHand) -> Result<Option<impl Iterator<Item = i64>>, OutOfRoom> {
-        self.store.require(sub, self.meter)?;
-        Ok(self.store.row(sub).map(|row| row.entries().iter().filter_map(|(value, _)| value.to_integer())))
+        self.store.require(sub, self.bound.weight, self.meter)?;
+        Ok(self
+            .store
+            .row_up_to(sub, self.bound.weight)
+            .map(|row| row.values.entries().iter().filter_map(|(value, _)| value.to_integer())))
     }
 }

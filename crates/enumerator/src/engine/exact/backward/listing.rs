@@ -130,15 +130,15 @@ impl Collection for Distinct {
         if partners.is_empty() {
             return Ok(());
         }
-        let step = Cost::step(way.operator.weight(), value);
+        let step = Cost::step(way.operator.weight() + way.form.weight(), value);
         for known in search.list(nodes, way.known.0, &way.known.1)? {
             search.meter.spend(partners.len() as u64);
             for partner in partners.clone() {
                 let (left, right) = if way.known_is_left { (known, partner) } else { (partner, known) };
-                let (a, b) = (&nodes.all[left], &nodes.all[right]);
-                let (form, cost) = (a.form.binary(way.operator, b.form), a.cost.plus(b.cost).plus(step));
+                let cost = nodes.all[left].cost.plus(nodes.all[right].cost).plus(step);
                 if cost < self.bound {
-                    self.add(Node { form, cost, last_step: LastStep::Binary(way.operator, left, right) });
+                    way.form.write((way.operator, left, right), nodes, Nodes::push_unary, Nodes::push_binary);
+                    self.add(Node { cost, ..nodes.all.pop().expect("the last step was just pushed") });
                 }
             }
             self.check_limits(search, nodes)?;
@@ -153,6 +153,20 @@ impl Collection for Distinct {
 impl Nodes {
     fn new(most: usize) -> Self {
         Self { all: Vec::new(), listed: FxHashMap::default(), most, is_cut: false }
+    }
+
+    /// Adds a node for a part of one step, and returns its place. Only the whole step has a cost.
+    fn push(&mut self, form: Form, last_step: LastStep) -> usize {
+        self.all.push(Node { form, cost: Cost::ZERO, last_step });
+        self.all.len() - 1
+    }
+
+    fn push_unary(&mut self, operator: Operator, operand: usize) -> usize {
+        self.push(self.all[operand].form.unary(operator), LastStep::Unary(operator, operand))
+    }
+
+    fn push_binary(&mut self, operator: Operator, left: usize, right: usize) -> usize {
+        self.push(self.all[left].form.binary(operator, self.all[right].form), LastStep::Binary(operator, left, right))
     }
 
     fn stop(&self) -> Option<Stop> {
@@ -245,7 +259,7 @@ impl Search<'_> {
         if sub.count_ones() >= ASK_FIRST_TILES && !self.makes(sub, value)? {
             return Ok(0..0);
         }
-        let bound = self.store.grammar().bound;
+        let bound = self.bound;
         let mut distinct = Distinct::below(bound, nodes.most == usize::MAX);
         self.walk(sub, value, &mut distinct, nodes)?;
         let start = nodes.all.len();

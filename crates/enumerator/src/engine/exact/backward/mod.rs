@@ -7,19 +7,24 @@
 //! | file | holds |
 //! | --- | --- |
 //! | [`meter`] | the work and the memory that one search may spend |
-//! | [`store`] | the rows of one hand, which outlast a search |
+//! | [`estimates`], [`row`] | a sub-hand's values, and the rounded copies that rule out most steps at a glance |
+//! | [`store`], [`shared`] | the rows of one hand, which outlast a search and may serve several threads |
 //! | [`ways`] | the last steps that can give a value |
 //! | [`search`] | the walk over those steps, and how a search ends |
 //! | [`simplest`], [`listing`] | the two things that a walk collects: the simplest expression, or every distinct one |
 //! | [`integers`] | searches among many targets |
 
+mod estimates;
 mod integers;
 mod listing;
 mod meter;
+mod row;
 mod search;
+mod shared;
 mod simplest;
 mod store;
 mod ways;
 
 pub use meter::Allowance;
 pub use search::{BackwardEngine, Outcome, Search, Stop};
+pub use shared::SharedRows;

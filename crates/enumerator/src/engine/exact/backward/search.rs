@@ -1,6 +1,8 @@
 //! One search: the walk from a value down to the tiles, and how it ends.
 
+use super::estimates::Sought;
 use super::meter::{Allowance, Meter};
+use super::shared::SharedRows;
 use super::store::Store;
 use super::ways::{self, Chain, RANKED_TILES, Way, WayRequest, WayStack};
 use crate::engine::exact::cost::Cost;
@@ -10,6 +12,7 @@ use crate::engine::room::OutOfRoom;
 use crate::expression::Expression;
 use crate::operators::{Number, Operator, OperatorSet};
 use crate::rules::Tile;
+use std::sync::Arc;
 
 /// A walk with a [breadth](Collection::breadth) splits off at most this many tiles at a time.
 const NARROW_SPLIT: u32 = 3;
@@ -72,7 +75,12 @@ pub struct BackwardEngine {
 
 impl BackwardEngine {
     pub fn new(grammar: Grammar) -> Self {
-        Self { store: Store::new(grammar), ways: WayStack::default(), meter: Meter::default() }
+        Self::sharing(grammar, None)
+    }
+
+    /// An engine that takes its rows from `shared`, if that is given. It must then search one hand only.
+    pub fn sharing(grammar: Grammar, shared: Option<Arc<SharedRows>>) -> Self {
+        Self { store: Store::new(grammar, shared), ways: WayStack::default(), meter: Meter::default() }
     }
 
     /// The memory that it holds.
@@ -90,7 +98,7 @@ impl BackwardEngine {
         let Self { store, ways, meter } = self;
         meter.allow(allowance.work);
         ways.start(store, allowance.bytes);
-        Search { store, ways, meter, hand, lacks_long_chains: false }
+        Search { bound: store.grammar().bound, store, ways, meter, hand, lacks_long_chains: false }
     }
 }
 
@@ -143,12 +151,19 @@ pub(super) trait Collection: Sized {
 pub struct Search<'a> {
     pub(super) store: &'a mut Store,
     pub(super) meter: &'a mut Meter,
+    /// It wants only expressions cheaper than this.
+    pub(super) bound: Cost,
     ways: &'a mut WayStack,
     hand: &'a [Tile],
     lacks_long_chains: bool,
 }
 
 impl Search<'_> {
+    /// The same search, for expressions that are cheaper than `bound`.
+    pub fn below(self, bound: Cost) -> Self {
+        Self { bound: bound.min(self.bound), ..self }
+    }
+
     /// Runs the search's `task`, and says how it ended.
     pub(super) fn run<T>(mut self, task: impl FnOnce(&mut Self) -> Result<Outcome<T>, OutOfRoom>) -> Outcome<T> {
         let Ok(outcome) = self.store.load(self.hand).and_then(|()| task(&mut self)) else {
@@ -189,6 +204,10 @@ impl Search<'_> {
         self.lacks_long_chains |= chains.lacks_long_chains;
         for chain in chains.found.into_iter().skip(1) {
             let mut operand = collection.for_operand(chain.cost);
+            let row = self.store.row_up_to(sub, operand.bound().weight);
+            if row.is_some_and(|row| row.values.cost(&chain.operand).is_none()) {
+                continue;
+            }
             self.walk_without_chain(sub, &chain.operand, &mut operand, shared)?;
             collection.add_chain(self, shared, chain, operand)?;
             if collection.is_done() {
@@ -208,18 +227,22 @@ impl Search<'_> {
     ) -> Result<(), OutOfRoom> {
         ways::leaves(self.store, sub, value).for_each(|(leaf, cost)| collection.add_leaf(leaf, cost));
         let domain = self.store.grammar().domain;
-        if value.height() > self.store.ceiling(sub) || value.small().is_some_and(|value| !domain.holds(value)) {
+        if value.height() > self.store.ceiling(sub) || !domain.has(value) {
             return Ok(());
         }
         let tiles = sub.count_ones();
         let least = Cost::step(Operator::Add.weight() * (tiles - 1), value);
         let breadth = collection.breadth().filter(|_| tiles >= RANKED_TILES);
+        let grammar = self.store.grammar();
+        let sought =
+            (tiles > 1 && !grammar.ops.is_basic() && least < collection.bound()).then(|| Sought::new(value, grammar));
         for size in 1..=if breadth.is_some() { 1 } else { tiles / 2 } {
             if least >= collection.bound() || collection.is_done() || self.meter.refuses(0) {
                 break;
             }
             let (outer, most_partner_tiles) = (self.ways.len(), collection.most_partner_tiles(self.store, sub));
-            let request = WayRequest { sub, value, bound: collection.bound(), most_partner_tiles };
+            let request =
+                WayRequest { sub, value, sought: sought.as_ref(), bound: collection.bound(), most_partner_tiles };
             for size in size..=if breadth.is_some() { NARROW_SPLIT } else { size } {
                 if self.ways.push(self.store, self.meter, request, size)? {
                     C::note_stand_in(shared);

@@ -8,11 +8,15 @@ use crate::engine::exact::sub_hands::SubHand;
 use crate::engine::room::OutOfRoom;
 use crate::expression::Expression;
 use crate::operators::{Number, Operator};
+use crate::rules::Order;
 
 /// From this many tiles on, a full walk can spend all its work in one branch that has no answer. So narrow walks go
 /// first, with up to half of the work. They try only the best 1, 2, 4, ... ways at each level.
 const NARROW_WALK_TILES: usize = 9;
 const NARROW_WALKS: u32 = 12;
+
+/// In fixed order a hand has far fewer splits, so a full walk can take this many tiles more.
+const FIXED_ORDER_TILES: usize = 2;
 
 /// An expression whose parts in stored rows are still to be written out.
 enum Outline {
@@ -67,7 +71,7 @@ impl Collection for Best {
     }
 
     fn most_partner_tiles(&self, store: &Store, sub: SubHand) -> u32 {
-        match store.row(sub) {
+        match store.row_up_to(sub, self.bound.weight) {
             // A stored row's costs were found by trying every partner, so rebuilding its expressions must try them all
             // too.
             Some(_) => u32::MAX,
@@ -93,6 +97,9 @@ impl Collection for Best {
 
     #[inline]
     fn add_way(&mut self, search: &mut Search, (): &mut (), way: Way, _: &Number) -> Result<(), OutOfRoom> {
+        if way.cost >= self.bound {
+            return Ok(());
+        }
         let partner = search.find(way.partner.0, &way.partner.1, self.for_operand(way.cost))?;
         if let Some(outline) = partner.outline {
             self.offer(partner.bound.plus(way.cost), || Outline::Step(Box::new((way, outline))));
@@ -106,7 +113,7 @@ impl Search<'_> {
     pub fn simplest(self, size: usize, target: i64) -> Outcome<Expression> {
         self.run(|search| {
             let subs = Vec::from_iter(search.store.hand().of_size(size));
-            let mut best = Best::below(search.store.grammar().bound, Goal::Simplest);
+            let mut best = Best::below(search.bound, Goal::Simplest);
             let mut improve = |search: &mut Self, goal| {
                 subs.iter().try_for_each(|&sub| {
                     let found = search.find(sub, &target.into(), Best::below(best.bound, goal))?;
@@ -116,7 +123,9 @@ impl Search<'_> {
                     Ok(())
                 })
             };
-            if size >= NARROW_WALK_TILES {
+            if size
+                >= NARROW_WALK_TILES + if search.store.grammar().order == Order::Free { 0 } else { FIXED_ORDER_TILES }
+            {
                 search.with_work(search.meter.work_left().div_ceil(2), |search| {
                     (0..NARROW_WALKS).try_for_each(|doublings| improve(search, Goal::SimplestNearby(1 << doublings)))
                 })?;
@@ -129,7 +138,7 @@ impl Search<'_> {
 
     /// Whether the tiles of `sub` make `value`. Once the meter has refused work, `false` proves nothing.
     pub(super) fn makes(&mut self, sub: SubHand, value: &Number) -> Result<bool, OutOfRoom> {
-        Ok(self.find(sub, value, Best::below(self.store.grammar().bound, Goal::Any))?.outline.is_some())
+        Ok(self.find(sub, value, Best::below(self.bound, Goal::Any))?.outline.is_some())
     }
 
     /// Fills an empty `best` from the row of `sub`, or else by a walk.
@@ -137,13 +146,12 @@ impl Search<'_> {
     fn find(&mut self, sub: SubHand, value: &Number, mut best: Best) -> Result<Best, OutOfRoom> {
         let before = self.meter.work();
         self.meter.spend(1);
-        if let Some(row) = self.store.row(sub) {
-            if let Some(cost) = row.cost(value) {
-                best.offer(cost, || Outline::Stored(sub, value.clone(), cost));
-            }
-        } else {
+        let (row, weight) = (self.store.row(sub), best.bound.weight);
+        if let Some(cost) = row.and_then(|row| row.values.cost(value)) {
+            best.offer(cost, || Outline::Stored(sub, value.clone(), cost));
+        } else if row.is_none_or(|row| row.weight < weight) {
             self.walk(sub, value, &mut best, &mut ())?;
-            self.store.note_work(sub, self.meter.work() - before, self.meter);
+            self.store.note_work(sub, best.bound.weight, self.meter.work() - before, self.meter);
         }
         Ok(best)
     }
@@ -160,11 +168,13 @@ impl Search<'_> {
                 operators.into_iter().rfold(self.write_out(*operand)?, |operand, op| Expression::unary(op, operand))
             }
             Outline::Step(step) => {
-                let (Way { operator, known_is_left, known: (side, value), .. }, partner) = *step;
-                let cost = self.store.row(side).and_then(|row| row.cost(&value)).expect("a known value is in its row");
+                let (Way { operator, known_is_left, form, known: (side, value), .. }, partner) = *step;
+                let cost =
+                    self.store.row(side).and_then(|row| row.values.cost(&value)).expect("a known value is in its row");
                 let (known, partner) = (self.write_out(Outline::Stored(side, value, cost))?, self.write_out(partner)?);
                 let (left, right) = if known_is_left { (known, partner) } else { (partner, known) };
-                Expression::binary(operator, left, right)
+                let unary = |(): &mut (), operator, operand| Expression::unary(operator, operand);
+                form.write((operator, left, right), &mut (), unary, |(), op, a, b| Expression::binary(op, a, b))
             }
         })
     }

@@ -1,15 +1,20 @@
 //! The rows of one hand, each built when it is needed or when that saves work.
 
 use super::meter::Meter;
-use crate::engine::exact::cost::Cost;
+use super::row::{SplitRows, StoredRow};
+use super::shared::SharedRows;
 use crate::engine::exact::grammar::Grammar;
 use crate::engine::exact::sub_hands::{Split, SubHand, SubHands};
-use crate::engine::exact::value_set::ValueSet;
 use crate::engine::room::OutOfRoom;
+use crate::operators::Operator;
 use crate::rules::Tile;
+use std::sync::Arc;
 
 /// The work of asking a sub-hand for values, in operations, after which its row is first considered.
 const FIRST_REVIEW: u64 = 48;
+
+/// With operators beyond the first four, a step of a build takes as long as this many operations of a walk.
+const FURTHER_STEP_WORK: u64 = 5;
 
 /// A hand with up to this many sub-hands leaves its small allocations to the next hand.
 const REUSED_SLOTS: usize = 256;
@@ -17,24 +22,33 @@ const REUSED_SLOTS: usize = 256;
 /// What is known of one sub-hand.
 #[derive(Debug, Default)]
 struct Slot {
-    row: ValueSet,
-    is_stored: bool,
+    row: Option<Arc<StoredRow>>,
     /// No value has a greater height.
     ceiling: u64,
-    /// The work that was spent on it because it had no row.
-    spent: u64,
-    /// The value of `spent` at which to consider building the row.
-    next_review: u64,
+    /// The work that was spent on it because it had no row, for each tier.
+    spent: [u64; Grammar::MOST_STAGES],
+    /// The work at which to consider building the row of each tier.
+    next_review: [u64; Grammar::MOST_STAGES],
 }
 
 /// One hand's sub-hands and rows, under one grammar.
+///
+/// A row may hold only the values up to some weight, its *tier*. A heavy operand needs a light partner, so light rows,
+/// which are short, answer most of what a search asks of the large sub-hands.
 #[derive(Debug)]
 pub struct Store {
     grammar: Grammar,
+    tiers: Vec<Grammar>,
     /// The tiles as they were given.
     loaded: Vec<Tile>,
     hand: SubHands,
     slots: Vec<Slot>,
+    /// Short rows of earlier hands, for their allocations.
+    spare: Vec<Arc<StoredRow>>,
+    shared: Option<Arc<SharedRows>>,
+    /// The solvers that are taken to ask for the same rows as this one.
+    askers: u64,
+    /// The memory of the rows that are not shared.
     row_bytes: usize,
     /// The bytes that it may hold.
     room: usize,
@@ -42,9 +56,21 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn new(grammar: Grammar) -> Self {
-        let (hand, loaded, slots) = (SubHands::new(grammar.order), Vec::new(), Vec::new());
-        Self { grammar, loaded, hand, slots, row_bytes: 0, room: 0, lacks_long_chains: false }
+    pub fn new(grammar: Grammar, shared: Option<Arc<SharedRows>>) -> Self {
+        let (hand, (loaded, slots, spare)) = (SubHands::new(grammar.order), Default::default());
+        Self {
+            tiers: grammar.tiers(),
+            grammar,
+            loaded,
+            hand,
+            slots,
+            spare,
+            shared,
+            askers: 1,
+            row_bytes: 0,
+            room: 0,
+            lacks_long_chains: false,
+        }
     }
 
     #[inline]
@@ -63,10 +89,26 @@ impl Store {
         &mut self.hand
     }
 
-    /// The row of a sub-hand, if it is stored.
+    /// The row of a sub-hand, if one is stored of any tier.
     #[inline]
-    pub fn row(&self, sub: SubHand) -> Option<&ValueSet> {
-        Some(&self.slots[sub]).filter(|slot| slot.is_stored).map(|slot| &slot.row)
+    pub fn row(&self, sub: SubHand) -> Option<&StoredRow> {
+        self.slots[sub].row.as_deref()
+    }
+
+    /// The row of a sub-hand, if one is stored that has every value up to `weight`.
+    #[inline]
+    pub fn row_up_to(&self, sub: SubHand, weight: u32) -> Option<&StoredRow> {
+        self.row(sub).filter(|row| row.weight >= weight)
+    }
+
+    #[inline]
+    fn tier(&self, weight: u32) -> usize {
+        self.tiers.iter().position(|tier| tier.bound.weight >= weight).unwrap_or(self.tiers.len() - 1)
+    }
+
+    #[inline]
+    fn has(&self, sub: SubHand, tier: usize) -> bool {
+        self.row_up_to(sub, self.tiers[tier].bound.weight).is_some()
     }
 
     /// No value of the sub-hand has a greater height.
@@ -96,6 +138,8 @@ impl Store {
     /// Starts on `hand`, unless that is the hand it has.
     pub fn load(&mut self, hand: &[Tile]) -> Result<(), OutOfRoom> {
         if self.loaded == hand {
+            // Only a search that comes again is likely to come to the other solvers too.
+            self.askers = self.shared.as_ref().map_or(1, |shared| shared.sharers.min(self.askers * 2));
             return Ok(());
         }
         let sub_hands = 1 << hand.len();
@@ -105,10 +149,12 @@ impl Store {
         if self.slots.len() > REUSED_SLOTS {
             self.slots = Vec::new();
         }
+        let rows = self.slots.iter_mut().filter_map(|slot| slot.row.take());
+        self.spare.extend(rows.filter(|row| row.values.is_short() && Arc::strong_count(row) == 1));
         hand.clone_into(&mut self.loaded);
         self.hand.load(hand);
         self.slots.resize_with(sub_hands, Slot::default);
-        (self.row_bytes, self.lacks_long_chains) = (0, false);
+        (self.row_bytes, self.lacks_long_chains) = (self.spare.iter().map(|row| row.bytes()).sum(), false);
         let tiles = self.hand.tiles(self.hand.whole());
         for sub in 0..sub_hands {
             // Under the four operations, a step at most multiplies its operands' sums of numerator and denominator. So
@@ -121,110 +167,111 @@ impl Store {
                     self.slots[sub & (sub - 1)].ceiling.saturating_mul(factor as u64)
                 }
             };
-            let slot = &mut self.slots[sub];
-            slot.row.reset(0);
-            self.row_bytes += slot.row.bytes();
-            (slot.is_stored, slot.ceiling, slot.spent, slot.next_review) = (false, ceiling, 0, FIRST_REVIEW);
+            self.slots[sub] = Slot { ceiling, ..Slot::default() };
         }
         Ok(())
     }
 
-    /// Stores the row of `sub`. Returns false if the meter refuses the work.
+    /// Stores the row of `sub`, up to `weight` at least. Returns false if the meter refuses the work.
     #[inline]
-    pub fn require(&mut self, sub: SubHand, meter: &mut Meter) -> Result<bool, OutOfRoom> {
-        if self.slots[sub].is_stored { Ok(true) } else { self.build_with_sides(sub, meter) }
+    pub fn require(&mut self, sub: SubHand, weight: u32, meter: &mut Meter) -> Result<bool, OutOfRoom> {
+        if self.row_up_to(sub, weight).is_some() { Ok(true) } else { self.build_with_sides(sub, weight, meter) }
     }
 
-    fn build_with_sides(&mut self, sub: SubHand, meter: &mut Meter) -> Result<bool, OutOfRoom> {
-        let splits = self.hand.splits(sub).len();
+    fn build_with_sides(&mut self, sub: SubHand, weight: u32, meter: &mut Meter) -> Result<bool, OutOfRoom> {
+        let (tier, splits) = (self.tier(weight), self.hand.splits(sub).len());
         for nth in 0..splits {
             let split = self.hand.split(sub, nth);
-            if !(self.require(split.small, meter)? && self.require(split.large, meter)?) {
+            if !(self.require(split.small, weight, meter)? && self.require(split.large, weight, meter)?) {
                 return Ok(false);
             }
         }
-        if meter.refuses(self.work_to_build(sub)) {
+        let work = self.work_to_build(sub, tier).expect("the sides were just stored");
+        if meter.refuses(work) {
             return Ok(false);
         }
-        self.build(sub, self.room, meter).map(|()| true)
+        meter.spend(work);
+        self.build(sub, (tier, work), 1).map(|()| true)
     }
 
-    /// Notes work that was spent on `sub` because it had no row. Once that is as much as building the row would cost,
-    /// builds it. So the total work is within a small factor of the cheaper of building and not building, whether there
-    /// is one target or a million.
+    /// Notes work that was spent on `sub` because it had no row up to `weight`. Once that is as much as building the
+    /// row would cost, builds it. So the total work is within a small factor of the cheaper of building and not
+    /// building, whether there is one target or a million.
     #[inline]
-    pub fn note_work(&mut self, sub: SubHand, work: u64, meter: &mut Meter) {
+    pub fn note_work(&mut self, sub: SubHand, weight: u32, work: u64, meter: &mut Meter) {
+        let tier = self.tier(weight);
         let slot = &mut self.slots[sub];
-        slot.spent = slot.spent.saturating_add(work);
-        if slot.spent >= slot.next_review && !slot.is_stored {
-            self.review(sub, meter);
+        slot.spent[tier] = slot.spent[tier].saturating_add(work);
+        if slot.spent[tier] >= slot.next_review[tier].max(FIRST_REVIEW) && !self.has(sub, tier) {
+            self.review(sub, tier, meter);
         }
     }
 
-    /// Builds the row of `sub`, if the sides of its splits have rows and the work spent for lack of it covers the cost.
+    /// Builds a row of `sub`, if the sides of its splits have rows and the work spent for lack of it covers the cost.
     /// A share of that work is counted against the sides too.
-    fn review(&mut self, sub: SubHand, meter: &mut Meter) {
-        let (splits, spent) = (self.hand.splits(sub).len(), self.slots[sub].spent);
-        let mut are_sides_stored = true;
+    fn review(&mut self, sub: SubHand, tier: usize, meter: &mut Meter) {
+        let splits = self.hand.splits(sub).len();
+        let spent = self.slots[sub].spent[tier];
         for nth in 0..splits {
             let split = self.hand.split(sub, nth);
             for side in [split.small, split.large] {
-                self.note_work(side, spent / (2 * splits as u64), meter);
-                are_sides_stored &= self.slots[side].is_stored;
+                self.note_work(side, self.tiers[tier].bound.weight, spent / (2 * splits as u64), meter);
             }
         }
-        self.slots[sub].next_review = match self.work_to_build(sub) {
-            _ if !are_sides_stored => spent.saturating_mul(2),
-            work if work > spent => work,
-            _ => {
+        self.slots[sub].next_review[tier] = match self.work_to_build(sub, tier) {
+            None => spent.saturating_mul(2),
+            Some(work) if work / self.askers > spent && self.shared.is_none() => work,
+            Some(work) if work / self.askers > spent => (work / self.askers).min(spent.saturating_mul(2)),
+            Some(work) => {
+                meter.spend(work / self.askers);
                 // A search can do without this row, so half of the room is kept for those that it cannot do without.
-                let _ = self.build(sub, self.room / 2, meter);
+                let _ = self.build(sub, (tier, work), 2);
                 u64::MAX
             }
         };
     }
 
-    /// The operations that build a row from stored ones. Chains of unary operators multiply them.
-    fn work_to_build(&mut self, sub: SubHand) -> u64 {
-        let Self { grammar, hand, slots, .. } = self;
-        let len = |side: SubHand| slots[side].row.entries().len() as u64;
-        let steps = |split: Split| {
-            (len(split.small) * len(split.large)).saturating_mul(grammar.moves(split.sides).len() as u64)
-        };
-        let limited = grammar.unaries.iter().filter(|op| op.needs_chain_limit()).count() as u64;
-        hand.splits(sub)
-            .map(steps)
-            .fold(0, u64::saturating_add)
-            .saturating_mul(1 + limited * u64::from(grammar.chain.min(8)))
+    /// The operations that build a row, if those of its sides are stored. Unary operators multiply them.
+    fn work_to_build(&mut self, sub: SubHand, tier: usize) -> Option<u64> {
+        let (grammar, slots) = (&self.tiers[tier], &self.slots);
+        let limited = grammar.unaries.without(Operator::Neg).iter().filter(|op| op.needs_chain_limit()).count() as u64;
+        let each =
+            if grammar.ops.is_basic() { 1 } else { FURTHER_STEP_WORK + limited * u64::from(grammar.chain.min(8)) };
+        self.hand.splits(sub).try_fold(0u64, |work, split| {
+            let steps = StoredRow::steps(rows_of(slots, split, grammar)?, grammar);
+            Some(work.saturating_add(steps.saturating_mul(each)))
+        })
     }
 
-    fn build(&mut self, sub: SubHand, room: usize, meter: &mut Meter) -> Result<(), OutOfRoom> {
-        meter.spend(self.work_to_build(sub));
-        let mut row = std::mem::take(&mut self.slots[sub].row);
-        self.row_bytes -= row.bytes();
-        row.reset(room.saturating_sub(self.bytes()));
-        let grammar = &self.grammar;
-        row.insert_leaves(&self.hand.tiles(sub), grammar)?;
-        for split in self.hand.splits(sub) {
-            for (a, a_cost) in self.slots[split.small].row.entries() {
-                for (b, b_cost) in self.slots[split.large].row.entries() {
-                    let operands = a_cost.plus(*b_cost);
-                    if operands >= grammar.bound {
-                        continue;
-                    }
-                    for &(op, a_is_left) in grammar.moves(split.sides) {
-                        let Some(value) = Grammar::apply(op, a, a_is_left, b, grammar.domain) else { continue };
-                        let cost = operands.plus(Cost::step(op.weight(), &value));
-                        if cost < grammar.bound {
-                            row.insert(value, cost)?;
-                        }
-                    }
-                }
-            }
-        }
-        self.lacks_long_chains |= row.close(grammar)?;
-        self.row_bytes += row.bytes();
-        (self.slots[sub].row, self.slots[sub].is_stored) = (row, true);
+    /// Stores a row of `sub`, in one of `shares` equal shares of the room. It is of a higher tier than the one given,
+    /// if that takes less than twice the work.
+    fn build(&mut self, sub: SubHand, (tier, work): (usize, u64), shares: usize) -> Result<(), OutOfRoom> {
+        let tiers = self.tiers.len();
+        let mut is_cheap = |tier: usize| self.work_to_build(sub, tier).is_some_and(|more| more / 2 <= work);
+        let tier = (tier + 1..tiers).take_while(|&higher| is_cheap(higher)).last().unwrap_or(tier);
+        let mut row = self.spare.pop().inspect(|row| self.row_bytes -= row.bytes()).unwrap_or_default();
+        let room = (self.room / shares).saturating_sub(self.bytes());
+        let (grammar, hand, slots) = (&self.tiers[tier], &mut self.hand, &self.slots);
+        let build = |room| {
+            let tiles = hand.tiles(sub);
+            let splits = hand.splits(sub).map(|split| rows_of(slots, split, grammar).expect("the sides come first"));
+            Arc::get_mut(&mut row).expect("a spare row is not shared").build(&tiles, splits, grammar, room)?;
+            Ok(row)
+        };
+        let row = match &self.shared {
+            Some(shared) => shared.get_or_build((grammar.clone(), sub), shares, build)?,
+            None => build(room).inspect(|row| self.row_bytes += row.bytes())?,
+        };
+        self.lacks_long_chains |= row.lacks_long_chains;
+        let lighter = self.slots[sub].row.replace(row).filter(|_| self.shared.is_none());
+        self.row_bytes -= lighter.map_or(0, |row| row.bytes());
         Ok(())
     }
+}
+
+/// The rows of a split's sides, if they have all that `grammar` needs.
+#[inline]
+fn rows_of<'a>(slots: &'a [Slot], split: Split, grammar: &Grammar) -> Option<SplitRows<'a>> {
+    let row = |side: SubHand| slots[side].row.as_deref().filter(|row| row.weight >= grammar.bound.weight);
+    Some((row(split.small)?, row(split.large)?, split.sides))
 }

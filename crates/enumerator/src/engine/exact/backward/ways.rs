@@ -1,13 +1,15 @@
 //! One step backwards from a value: the leaves, the unary chains and the binary steps that can end in it.
 
+use super::estimates::{Sought, move_bit};
 use super::meter::Meter;
+use super::row::StoredRow;
 use super::store::Store;
 use crate::engine::exact::cost::Cost;
-use crate::engine::exact::grammar::Grammar;
+use crate::engine::exact::grammar::{Grammar, PowerForm};
 use crate::engine::exact::sub_hands::{Split, SubHand};
 use crate::engine::room::OutOfRoom;
 use crate::expression::Expression;
-use crate::operators::{Literal, Number, Operands, Operator};
+use crate::operators::{Domain, Fraction, Literal, Number, Operands, Operator};
 
 /// From this many tiles on, ways are tried with the likeliest partner first, which leads straight to most targets.
 pub const RANKED_TILES: u32 = 7;
@@ -54,13 +56,13 @@ pub fn chains(grammar: &Grammar, value: &Number, bound: Cost, meter: &mut Meter)
     let mut lacks_long_chains = false;
     for at in 0.. {
         let Some(shorter) = found.get(at) else { break };
-        let Some(result) = shorter.operand.small().filter(|&result| grammar.domain.holds(result)) else { continue };
+        let Some(result) = grammar.domain.has(&shorter.operand).then(|| shorter.operand.clone()) else { continue };
         let (so_far, used) = (shorter.cost, shorter.limited);
         meter.spend(2 + found.len() as u64 / 4);
         for op in grammar.unaries.iter() {
-            let cost = so_far.plus(Cost::step(op.weight(), &result.into()));
+            let cost = so_far.plus(Cost::step(op.weight(), &result));
             let limited = used + u32::from(op.needs_chain_limit());
-            for operand in op.undo_one(result).filter(|_| cost < bound).map(Number::from) {
+            for operand in (cost < bound).then(|| op.undo_one(&result, grammar.domain)).into_iter().flatten() {
                 let mut rivals = found.iter().filter(|chain| chain.operand == operand);
                 if limited > grammar.chain {
                     lacks_long_chains |= rivals.next().is_none();
@@ -79,6 +81,7 @@ pub fn chains(grammar: &Grammar, value: &Number, bound: Cost, meter: &mut Meter)
 pub struct Way {
     pub operator: Operator,
     pub known_is_left: bool,
+    pub form: PowerForm,
     /// The smaller side and a value in its row.
     pub known: (SubHand, Number),
     /// The larger side and the value that it must make.
@@ -92,6 +95,8 @@ pub struct Way {
 pub struct WayRequest<'a> {
     pub sub: SubHand,
     pub value: &'a Number,
+    /// The value's estimate, where rows have theirs.
+    pub sought: Option<&'a Sought>,
     /// A way must leave the whole expression cheaper than this.
     pub bound: Cost,
     /// Where any partner would do, as in `0 * x`, a side of more tiles than this offers only the sum of its tiles.
@@ -159,11 +164,11 @@ impl WayStack {
         let (outer, splits, mut has_stand_in) = (self.ways.len(), store.hand_mut().splits(request.sub).len(), false);
         for nth in 0..splits {
             let split = store.hand_mut().split(request.sub, nth);
-            if split.small.count_ones() != size || !store.require(split.small, meter)? {
+            if split.small.count_ones() != size || !store.require(split.small, request.bound.weight, meter)? {
                 continue;
             }
             if split.large.count_ones() <= size {
-                store.require(split.large, meter)?;
+                store.require(split.large, request.bound.weight, meter)?;
             }
             for way in self.push_single_partners(store, meter, request, split)? {
                 has_stand_in |= self.push_many_partners(store, meter, request, way)?;
@@ -198,67 +203,46 @@ impl WayStack {
         &mut self,
         store: &Store,
         meter: &mut Meter,
-        WayRequest { value, bound, .. }: WayRequest,
+        request: WayRequest,
         split: Split,
     ) -> Result<Vec<Way>, OutOfRoom> {
         let most_ways = (self.room_left(store) / size_of::<Way>() / WHILE_GROWING).max(self.ways.capacity());
-        let (grammar, ways) = (store.grammar(), &mut self.ways);
-        let (large_row, ceiling, large_size) =
-            (store.row(split.large), store.ceiling(split.large), split.large.count_ones());
-        // A tile may be over the cap.
-        let domain = if large_size == 1 { grammar.domain.without_cap() } else { grammar.domain };
-        let least = Cost { weight: Operator::Add.weight() * (large_size - 1), peak: 0 };
-        let step = Cost::step(0, value);
-        let (mut with_many, mut work) = (Vec::new(), 0);
-        for (known, known_cost) in store.row(split.small).expect("the smaller side's row was required").entries() {
-            work += 1;
-            for &(operator, known_is_left) in grammar.moves(split.sides) {
-                let cost = known_cost.plus(Cost { weight: step.weight + operator.weight(), ..step });
-                if cost.plus(least) >= bound {
-                    continue;
-                }
-                work += 1;
-                let way = |partner| Way {
-                    operator,
-                    known_is_left,
-                    known: (split.small, known.clone()),
-                    partner: (split.large, partner),
-                    cost,
-                };
-                let mut offer = |partner: Number| {
-                    if partner.height() <= ceiling && large_row.is_none_or(|row| row.cost(&partner).is_some()) {
-                        ways.push(way(partner));
-                    }
-                };
-                match (operator.inverse(known_is_left), known.small(), value.small()) {
-                    (Some(_), ..) if known.sign() == 0 && matches!(operator, Operator::Mul | Operator::Div) => {
-                        let gives_zero = value.sign() == 0 && (known_is_left || operator.commutes());
-                        with_many.extend(gives_zero.then(|| way(0.into())));
-                    }
-                    (Some((inverse, known_first)), ..) => {
-                        Grammar::apply(inverse, known, known_first, value, domain).into_iter().for_each(offer);
-                    }
-                    (None, Some(small), Some(result)) => match operator.undo_power(small, known_is_left, result) {
-                        Operands::Many => with_many.push(way(0.into())),
-                        Operands::Few(partners) => {
-                            let gives = |partner: &Number| {
-                                Grammar::apply(operator, known, known_is_left, partner, grammar.domain)
-                            };
-                            let partners =
-                                partners.into_iter().flatten().filter(|&x| domain.holds(x)).map(Number::from);
-                            partners.filter(|partner| gives(partner).as_ref() == Some(value)).for_each(&mut offer);
-                        }
-                    },
-                    _ => {}
-                }
+        let (outer, mut finder) = (self.ways.len(), PartnerFinder::new(store, request, split, &mut self.ways));
+        let small = store.row(split.small).expect("the smaller side's row was required");
+        let (entries, moves) = (small.values.entries(), store.grammar().moves(split.sides));
+        let mut try_known = |known: &(Number, Cost), wanted: u32| {
+            let moves = moves.iter().filter(|&&(operator, is_left)| wanted & move_bit(operator, is_left) != 0);
+            moves.for_each(|&(operator, is_left)| finder.try_move(known, operator, is_left));
+            if finder.ways.len() > most_ways { Err(OutOfRoom) } else { Ok(()) }
+        };
+        let Some(sought) = request.sought else {
+            let fits = entries.iter().try_for_each(|known| try_known(known, u32::MAX));
+            meter.spend(entries.len() as u64 + finder.work);
+            return fits.map(|()| finder.with_many);
+        };
+        let (mut filters, mut partners) =
+            (store.row(split.large).map_or(&[][..], |row| &row.filters).iter().peekable(), None);
+        let allowed = moves.iter().map(|&(operator, is_left)| move_bit(operator, is_left)).sum::<u32>();
+        let weight = request.bound.weight.saturating_sub(Cost::step(0, request.value).weight);
+        let (mut fits, mut tried) = (Ok(()), 0);
+        for known in small.estimates().iter().take_while(|known| known.weight <= weight) {
+            // The heavier the known value, the lighter its partner must be.
+            while let Some(lighter) = filters.next_if(|filter| filter.weight >= weight - known.weight) {
+                partners = Some(lighter);
             }
-            if ways.len() > most_ways {
-                meter.spend(work);
-                return Err(OutOfRoom);
+            let wanted = sought.moves_with(known, partners) & allowed;
+            tried += 1;
+            if wanted != 0 {
+                fits = try_known(&entries[known.at as usize], wanted);
+                if fits.is_err() {
+                    break;
+                }
             }
         }
-        meter.spend(work);
-        Ok(with_many)
+        meter.spend(tried / 2 + finder.work);
+        // The lightest go on top, since they lower the bound the most.
+        finder.ways[outer..].reverse();
+        fits.map(|()| finder.with_many)
     }
 
     /// Pushes a way once for each partner that would do, as any would in `0 * x`. For a side with too many tiles, it
@@ -284,13 +268,129 @@ impl WayStack {
             }
         }
         self.leave_rest_to(store);
-        store.require(large, meter)?;
-        let entries = store.row(large).map_or(&[][..], |row| row.entries());
+        let weight = request.bound.after(way.cost).weight;
+        store.require(large, weight, meter)?;
+        let entries = store.row_up_to(large, weight).map_or(&[][..], |row| row.values.entries());
         if WHILE_GROWING * entries.len() * size_of::<Way>() > self.room_left(store) {
             return Err(OutOfRoom);
         }
         meter.spend(entries.len() as u64);
         self.ways.extend(entries.iter().map(|(partner, _)| partner).filter(|partner| fits(partner)).map(with));
         Ok(false)
+    }
+}
+
+/// Finds the partners of one split's known values.
+struct PartnerFinder<'a> {
+    grammar: &'a Grammar,
+    request: WayRequest<'a>,
+    split: Split,
+    /// The larger side's row, if it is stored, and the greatest height of its values.
+    large: (Option<&'a StoredRow>, u64),
+    /// The values that a partner may have.
+    domain: Domain,
+    /// What the step costs whatever its operator, and the least that a partner can.
+    step: Cost,
+    least: Cost,
+    ways: &'a mut Vec<Way>,
+    /// The ways for which many partners would do.
+    with_many: Vec<Way>,
+    work: u64,
+}
+
+impl<'a> PartnerFinder<'a> {
+    #[inline(always)]
+    fn new(store: &'a Store, request: WayRequest<'a>, split: Split, ways: &'a mut Vec<Way>) -> Self {
+        let (grammar, tiles) = (store.grammar(), split.large.count_ones());
+        Self {
+            grammar,
+            request,
+            split,
+            large: (store.row(split.large), store.ceiling(split.large)),
+            domain: if tiles == 1 { grammar.domain.of_operands() } else { grammar.domain },
+            step: Cost::step(0, request.value),
+            least: Cost { weight: Operator::Add.weight() * (tiles - 1), peak: 0 },
+            ways,
+            with_many: Vec::new(),
+            work: 0,
+        }
+    }
+
+    #[inline(always)]
+    fn try_move(&mut self, (known, known_cost): &(Number, Cost), operator: Operator, known_is_left: bool) {
+        let (value, split) = (self.request.value, self.split);
+        let cost = known_cost.plus(Cost { weight: self.step.weight + operator.weight(), ..self.step });
+        if cost.plus(self.least) >= self.request.bound {
+            return;
+        }
+        self.work += 1;
+        let way = |partner| Way {
+            operator,
+            known_is_left,
+            form: PowerForm::PLAIN,
+            known: (split.small, known.clone()),
+            partner: (split.large, partner),
+            cost,
+        };
+        match operator.inverse(known_is_left) {
+            None => self.try_power(way(0.into())),
+            Some(_) if known.sign() == 0 && matches!(operator, Operator::Mul | Operator::Div) => {
+                let gives_zero = value.sign() == 0 && (known_is_left || operator.commutes());
+                self.with_many.extend(gives_zero.then(|| way(0.into())));
+            }
+            Some((inverse, known_first)) => {
+                let partner = Grammar::apply(inverse, known, known_first, value, self.domain);
+                self.ways.extend(partner.filter(|partner| self.may_make(partner, cost)).map(way));
+            }
+        }
+    }
+
+    /// Whether the larger side may make `partner`, cheaply enough for a way that costs `spent`.
+    #[inline(always)]
+    fn may_make(&self, partner: &Number, spent: Cost) -> bool {
+        let bound = self.request.bound;
+        match self.large {
+            (_, ceiling) if partner.height() > ceiling => false,
+            (Some(row), _) => match row.values.cost(partner) {
+                Some(cost) => cost.plus(spent) < bound,
+                None => row.weight < bound.after(spent).weight,
+            },
+            (None, _) => true,
+        }
+    }
+
+    /// Pushes a way by a power or a root, in each form and with each partner that gives the value.
+    fn try_power(&mut self, way: Way) {
+        let (grammar, value, known) = (self.grammar, self.request.value, &way.known.1);
+        let (Some(operand), Some(result)) = (known.radical(), value.radical()) else { return };
+        let most_roots = if way.operator == Operator::Pow { grammar.most_roots_to(value) } else { 0 };
+        for &is_negated in grammar.negations() {
+            for roots in 0..=most_roots {
+                let form = PowerForm { is_negated, roots };
+                let cost = Cost { weight: way.cost.weight + form.weight(), ..way.cost };
+                if cost.plus(self.least) >= self.request.bound {
+                    break;
+                }
+                self.work += 1;
+                let scale = Fraction::reduced(if is_negated { -1 } else { 1 }, 1 << roots).expect("it is not zero");
+                let Operands::Few(partners) =
+                    way.operator.undo_power((operand, way.known_is_left), scale, result, self.domain)
+                else {
+                    self.with_many.extend((form == PowerForm::PLAIN).then(|| way.clone()));
+                    continue;
+                };
+                for partner in partners.into_iter().flatten() {
+                    let (left, right) = if way.known_is_left { (known, &partner) } else { (&partner, known) };
+                    if self.domain.has(&partner)
+                        && self.may_make(&partner, cost)
+                        && grammar
+                            .power(way.operator, left, right, is_negated)
+                            .is_some_and(|power| (power.0, &power.1) == (form, value))
+                    {
+                        self.ways.push(Way { form, cost, partner: (way.partner.0, partner), ..way.clone() });
+                    }
+                }
+            }
+        }
     }
 }

@@ -100,6 +100,7 @@ impl RowCaches {
     /// Forgets the rows that no other thread can be using, and returns the bytes that are then free for this one.
     pub fn give_up_room(&mut self) -> usize {
         self.own = Cache::default();
+        self.trim();
         if self.threads == 1 {
             (self.shared, self.room) = (Arc::default(), self.bytes);
         }

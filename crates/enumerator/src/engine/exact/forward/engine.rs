@@ -24,17 +24,28 @@ pub enum KnownTargets {
 pub struct ForwardEngine {
     rows: RowBuilder,
     usage: Use,
+    whole_grammar: Grammar,
 }
 
 impl ForwardEngine {
     /// Engines for so many threads, which hold `bytes` each and share their costliest rows.
     pub fn for_threads(arithmetic: &Arithmetic, targets: TargetRange, threads: usize, bytes: usize) -> Vec<Self> {
         let grammar = Grammar::new(arithmetic, targets.low() < 0);
-        let engine = |caches| Self { rows: RowBuilder::new(grammar.clone(), targets, caches), usage: arithmetic.usage };
+        let whole_grammar = Grammar::stages(arithmetic, targets.low() < 0).pop().expect("there is a last stage");
+        let engine = |caches| Self {
+            rows: RowBuilder::new(grammar.clone(), targets, caches),
+            usage: arithmetic.usage,
+            whole_grammar: whole_grammar.clone(),
+        };
         RowCaches::for_threads(threads, bytes).map(engine).collect()
     }
 
-    pub fn grammar(&self) -> &Grammar {
+    /// All that the rules allow, for the backward engine.
+    pub fn whole_grammar(&self) -> &Grammar {
+        &self.whole_grammar
+    }
+
+    fn grammar(&self) -> &Grammar {
         &self.rows.grammar
     }
 

@@ -3,6 +3,8 @@
 //! Every subset of the tiles gets the set of all its values: its literals, every operator on every way to
 //! split it in two, and then unary operators until nothing new appears.
 
+mod real;
+
 use crate::operators::Operator::{self, *};
 use crate::rules::{Arithmetic, Hand, Numbers, Order, TargetRange, Tile, Use};
 use itertools::{Itertools, iproduct};
@@ -30,13 +32,39 @@ pub(crate) fn reach_within(hand: &Hand, targets: TargetRange, arithmetic: &Arith
     // Under the four operations, |numerator| + denominator is at most this product.
     let bound: BigInt = hand.iter().map(|tile| BigInt::from(tile + 1)).product();
     match bound.bits() {
+        _ if arithmetic.numbers == Numbers::Real && !arithmetic.ops.is_basic() => {
+            let leaf = |(n, d): Value<BigInt>| (Ratio::new_raw(n, d), 1);
+            let binary = |op, a: &_, b: &_| real::binary(op, a, b, arithmetic);
+            let integer = |x: &real::Root| x.0.numer().to_i64().filter(|_| x.0.is_integer() && x.1 == 1);
+            let unary = |op, a: &_| real::unary(op, a, arithmetic);
+            reach_by(hand, targets, arithmetic, bytes / 256, (leaf, binary, unary, integer))
+        }
         ..63 if arithmetic.ops.is_basic() => reach_in::<i64>(hand, targets, arithmetic, bytes / 16),
         bits if bits < 127 || arithmetic.cap().is_some() => reach_in::<i128>(hand, targets, arithmetic, bytes / 32),
         bits => reach_in::<BigInt>(hand, targets, arithmetic, bytes / (128 + bits / 4)),
     }
 }
 
-fn reach_in<T: Wide>(hand: &[Tile], targets: TargetRange, rules: &Arithmetic, mut room: u64) -> Option<Vec<u8>> {
+fn reach_in<T: Wide>(hand: &[Tile], targets: TargetRange, rules: &Arithmetic, room: u64) -> Option<Vec<u8>> {
+    let of_two = |op, a: &Value<T>, b: &Value<T>| step(binary(op, a.clone(), b.clone())?, rules);
+    let of_one = |op, a: &Value<T>| step(unary(op, a.clone())?, rules);
+    let integer = |value: &Value<T>| value.0.to_i64().filter(|_| value.1.is_one());
+    reach_by(hand, targets, rules, room, (|value| value, of_two, of_one, integer))
+}
+
+/// The recurrence, for any kind of value that can be made from a fraction, from two values and from one.
+fn reach_by<T: Wide, V: Clone + Eq + Hash, Results: IntoIterator<Item = V>>(
+    hand: &[Tile],
+    targets: TargetRange,
+    rules: &Arithmetic,
+    mut room: u64,
+    (leaf, of_two, of_one, integer): (
+        impl Fn(Value<T>) -> V,
+        impl Fn(Operator, &V, &V) -> Results,
+        impl Fn(Operator, &V) -> Option<V>,
+        impl Fn(&V) -> Option<i64>,
+    ),
+) -> Option<Vec<u8>> {
     // `room` counts values. A set that is growing takes up to five times its values' own memory.
     let fits = |found: &FxHashSet<_>, room: u64| (5 * found.len() as u64 <= room).then_some(());
     let allowed = |operators: &[Operator]| operators.iter().copied().filter(|&op| rules.ops.contains(op)).collect_vec();
@@ -44,30 +72,31 @@ fn reach_in<T: Wide>(hand: &[Tile], targets: TargetRange, rules: &Arithmetic, mu
     let unaries = allowed(&[Sqrt, Factorial, DoubleFactorial, Subfactorial, Gamma, Percent, Square, Neg]);
     let mut bitmap = vec![0; targets.bitmap_bytes()];
     let whole_hand = (1usize << hand.len()) - 1;
-    let mut values: Vec<Vec<Value<T>>> = vec![vec![]];
+    let mut values: Vec<Vec<V>> = vec![vec![]];
     for subset in 1..=whole_hand {
         let tiles = (0..hand.len()).filter(|at| subset >> at & 1 == 1).map(|at| hand[at]).collect_vec();
-        let mut found: FxHashSet<_> = literals(&tiles, rules).into_iter().filter_map(|raw| step(raw, rules)).collect();
+        let mut found: FxHashSet<_> =
+            literals(&tiles, rules).into_iter().filter_map(|raw| step(raw, rules)).map(&leaf).collect();
         if let [tile] = tiles[..] {
-            found.insert((tile.into(), T::one()));
+            found.insert(leaf((tile.into(), T::one())));
         }
         for left in (1..subset).filter(|left| left & subset == *left) {
             let right = subset - left;
             if rules.order == Order::Free || left.ilog2() < right.trailing_zeros() {
                 for (a, b) in iproduct!(&values[left], &values[right]) {
-                    found.extend(binaries.iter().filter_map(|&op| step(binary(op, a.clone(), b.clone())?, rules)));
+                    found.extend(binaries.iter().flat_map(|&op| of_two(op, a, b)));
                     fits(&found, room)?;
                 }
             }
         }
         let mut fresh = found.iter().cloned().collect_vec();
         while let Some(a) = fresh.pop() {
-            let results = unaries.iter().filter_map(|&op| step(unary(op, a.clone())?, rules));
+            let results = unaries.iter().filter_map(|&op| of_one(op, &a));
             fresh.extend(results.filter(|value| found.insert(value.clone())));
             fits(&found, room)?;
         }
         if subset == whole_hand || rules.usage == Use::Any {
-            let integers = found.iter().filter(|value| value.1.is_one()).filter_map(|value| value.0.to_i64());
+            let integers = found.iter().filter_map(&integer);
             integers.filter_map(|value| targets.bit_of(value)).for_each(|bit| bitmap[bit / 8] |= 1 << (bit % 8));
         }
         room = room.checked_sub(found.len() as u64)?;
@@ -81,7 +110,7 @@ fn step<T: Wide>((n, d): (T, T), rules: &Arithmetic) -> Option<Value<T>> {
     let (n, d) = match rules.numbers {
         _ if d.is_zero() => return None,
         _ if d.is_one() => (n, d),
-        Numbers::Rational => Ratio::new(n, d).into_raw(),
+        Numbers::Rational | Numbers::Real => Ratio::new(n, d).into_raw(),
         _ if n.is_multiple_of(&d) => (n / d, T::one()),
         _ => return None,
     };
@@ -124,9 +153,9 @@ fn unary<T: Wide>(operator: Operator, a: Value<T>) -> Option<(T, T)> {
         Square => return binary(Mul, a.clone(), a),
         Neg => return Some((-a.0, a.1)),
         Factorial => product(n?, 1),
-        DoubleFactorial => product(n?, 2),
         Gamma => product(n.filter(|&n| n > 0)? - 1, 1),
-        _ => (1..=n?).try_fold(1i64, |last, k| Some(last.checked_mul(k)? + 1 - k % 2 * 2)),
+        Subfactorial => (1..=n?).try_fold(1i64, |last, k| Some(last.checked_mul(k)? + 1 - k % 2 * 2)),
+        _ => product(n?, real::exclamation_marks(operator)),
     };
     Some((whole?.into(), T::one()))
 }
