@@ -32,6 +32,9 @@ def _table(bench: Bench, title: str, goals: list[Goal]) -> None:
 
 def games(bench: Bench) -> None:
     too_large = f"enumerate --pool 1-300x6 --hand 6 --targets 101-999 --out {OUT}"
+    with_powers = "--ops add,sub,mul,div,concat,pow,neg"
+    others = "sqrt,root,factorial,double-factorial,subfactorial,gamma,decimal,repeating,percent,square"
+    every_operator = f"{with_powers},{others} --max-value 10^6"
     goals = [
         Goal("a Countdown game", "solve 25 50 75 100 3 6 --target 952 --study countdown", 0.010),
         Goal(
@@ -44,6 +47,9 @@ def games(bench: Bench) -> None:
         Goal("all 1820 hands of the 24 game", f"enumerate twenty-four --out {OUT}", 0.015),
         Goal("the four fours key", "solve 4 4 4 4 --study four-fours --targets 0-100", 1, None, YES_OR_NO),
         Goal("the six sixes key", "solve 6 6 6 6 6 6 --study six-sixes --targets 0-100", 3, 2e9, YES_OR_NO),
+        Goal("seven fours, to 2017", "solve 4x7 --study fewest-fours", 0.8),
+        Goal("four fours with every operator, to 10,000", f"solve 4x4 {every_operator} --targets 0-10000", 2),
+        Goal("1 to 9 in order, to 11,111", f"solve 1-9 --order fixed {with_powers} --targets 0-11111", 2, None, (1,)),
         Goal("refusing a job that cannot fit", too_large, 1, None, (2,)),
     ]
     _table(bench, "Games", goals)

@@ -14,7 +14,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use reachmap_enumerator::measure::{MeasureError, MeasureSet};
 use reachmap_enumerator::memory::Budget;
-use reachmap_enumerator::rules::Hand;
+use reachmap_enumerator::rules::{Hand, Target};
 use reachmap_enumerator::solve::SolveError;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::sync::Arc;
@@ -87,9 +87,9 @@ struct Worker {
 }
 
 impl Worker {
-    fn solve(&mut self, hand: &Hand, target: i64) -> Solved {
+    fn solve(&mut self, hand: &Hand, target: Target) -> Solved {
         let mut solution = self.solvers.solve(hand, target)?;
-        self.measurer.iter_mut().try_for_each(|measurer| measurer.add_to(&mut solution, hand, target))?;
+        self.measurer.iter_mut().try_for_each(|measurer| measurer.add_to(&mut solution, hand, target.parts().0))?;
         Ok(solution.into())
     }
 }
@@ -131,7 +131,7 @@ impl<'a> History<'a> {
         let fresh = keyed.filter(|&(key, _)| !self.solved.contains_key(&key) && keys.insert(key)).collect_vec();
         let audit = self.audit;
         let solve =
-            |worker: &mut Worker, &(key, (hand, target)): &(u128, (&Hand, i64))| (key, worker.solve(hand, target));
+            |worker: &mut Worker, &(key, (hand, target)): &(u128, (&Hand, Target))| (key, worker.solve(hand, target));
         if puzzles.len() == 1 {
             // This worker outlives the call, so it leaves room for all that the history may grow to.
             let budget = self.budget.after(self.budget.share(2).bytes());

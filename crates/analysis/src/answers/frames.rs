@@ -5,7 +5,7 @@ use super::cells::{TextCells, paths};
 use super::error::AuditError;
 use super::findings::Findings;
 use super::layout::{ColumnLayout, ColumnNames};
-use super::outputs::our_name;
+use super::outputs::{exact_column, our_name};
 use super::puzzle::RowPuzzle;
 use super::summary::Summary;
 use crate::import::Block;
@@ -16,6 +16,7 @@ use polars::prelude::*;
 use rayon::prelude::*;
 use reachmap_enumerator::memory::Budget;
 use reachmap_enumerator::rules::Arithmetic;
+use reachmap_enumerator::rules::Hand;
 use std::borrow::Cow;
 
 /// Fewer rows than this are not worth a thread.
@@ -23,6 +24,9 @@ const LEAST_TASK_ROWS: usize = 64;
 
 /// Where one row gives many, so many are answered at a time.
 const LEAST_FRAME_ROWS: usize = 1024;
+
+const LATE_FRACTION: &str = "it has a fraction, but the result has columns of whole numbers, since the first rows have \
+                             none; move a row with a fraction to the top";
 
 /// A row of the result: the index of a row of the block, that of one of its puzzles, and one of its answers.
 struct Reply<'a> {
@@ -36,12 +40,14 @@ pub struct FrameAuditor<'a> {
     history: History<'a>,
     repeated_names: Vec<&'a str>,
     is_started: bool,
+    /// Whether the first block has a fraction, so that tiles, targets and values are all given as text.
+    has_fractions: Option<bool>,
 }
 
 impl<'a> FrameAuditor<'a> {
     /// Starts a table, whose header has `repeated_names` more than once. `budget` does not cover the blocks.
     pub fn new(audit: &'a Audit, repeated_names: Vec<&'a str>, budget: Budget) -> Self {
-        Self { history: History::new(audit, budget), repeated_names, is_started: false }
+        Self { history: History::new(audit, budget), repeated_names, is_started: false, has_fractions: None }
     }
 
     /// The totals of the rows so far.
@@ -61,8 +67,13 @@ impl<'a> FrameAuditor<'a> {
         let (audit, is_first) = (self.history.audit, !std::mem::replace(&mut self.is_started, true));
         let layout = frame_layout(&block.frame, (&audit.columns, audit.grades), &self.repeated_names, is_first)?;
         let read = |row| layout.read_row(audit.rules.widest(), block, row);
-        let by_row: Vec<_> =
+        let mut by_row: Vec<_> =
             (0..block.frame.height()).into_par_iter().with_min_len(LEAST_TASK_ROWS).map(read).collect();
+        if !*self.has_fractions.get_or_insert_with(|| by_row.iter().any(RowPuzzle::has_fractions)) {
+            for puzzle in by_row.iter_mut().filter(|puzzle| puzzle.has_fractions()) {
+                *puzzle = RowPuzzle::default().with_fault(LATE_FRACTION.into());
+            }
+        }
         let (order, most) = (audit.rules.widest().order, by_row.len().max(LEAST_FRAME_ROWS));
         let with_rows =
             |(row, puzzle): (usize, RowPuzzle)| puzzle.for_each_target(order).map(move |puzzle| (row, puzzle));
@@ -99,7 +110,8 @@ impl<'a> FrameAuditor<'a> {
             }
             let theirs = their_rows(&block.frame, layout.answer.as_ref(), replies).map_err(AuditError::from)?;
             let puzzles = replies.iter().map(|reply| &puzzles[reply.puzzle]).collect_vec();
-            take(with_ours(theirs, layout, audit, &puzzles, &findings).map_err(AuditError::from)?)?;
+            let puzzles = (&puzzles[..], self.has_fractions == Some(true));
+            take(with_ours(theirs, layout, audit, puzzles, &findings).map_err(AuditError::from)?)?;
         }
         Ok(())
     }
@@ -156,7 +168,7 @@ fn with_ours(
     mut columns: Vec<Column>,
     layout: &ColumnLayout<TextCells>,
     audit: &Audit,
-    puzzles: &[&RowPuzzle],
+    (puzzles, has_fractions): (&[&RowPuzzle], bool),
     findings: &[Findings],
 ) -> PolarsResult<DataFrame> {
     let names = columns.iter().map(|column| column.name().clone()).collect_vec();
@@ -165,9 +177,14 @@ fn with_ours(
         let name = our_name(column.name(), &theirs);
         column.with_name(name.into())
     };
-    let nums = hand_column("nums", puzzles.iter().map(|puzzle| puzzle.hand.as_deref().unwrap_or_default()));
-    let target = Int64Chunked::from_iter_options("target".into(), puzzles.iter().map(|puzzle| puzzle.target));
-    for (cells, column) in [(&layout.nums, nums), (&layout.target, target.into_column())] {
+    let hands = puzzles.iter().map(|puzzle| puzzle.hand.as_ref());
+    let nums = if has_fractions {
+        StringChunked::from_iter_options("nums".into(), hands.map(|hand| hand.map(Hand::to_string))).into_column()
+    } else {
+        hand_column("nums", hands.map(|hand| hand.map_or(&[][..], |hand| hand)))
+    };
+    let target = exact_column("target".into(), puzzles.iter().map(|puzzle| puzzle.target), has_fractions);
+    for (cells, column) in [(&layout.nums, nums), (&layout.target, target)] {
         let name = column.name().as_str();
         let is_ours = |&at: &usize| theirs[at] == name || (is_same_name(theirs[at], name) && !theirs.contains(&name));
         match cells.as_ref().and_then(|cells| cells.whole_column).filter(is_ours) {
@@ -175,6 +192,11 @@ fn with_ours(
             None => columns.push(renamed(column)),
         }
     }
-    columns.par_extend(audit.outputs().par_iter().map(|output| renamed(output.column(&audit.rules, findings))));
+    columns.par_extend(
+        audit
+            .outputs()
+            .par_iter()
+            .map(|output| renamed(output.with_fractions(has_fractions).column(&audit.rules, findings))),
+    );
     DataFrame::new(findings.len(), columns)
 }

@@ -5,9 +5,8 @@ use super::puzzle::{RowPuzzle, read_hand, read_target};
 use crate::import::Options;
 use crate::import::names::quoted;
 use itertools::Itertools;
-use reachmap_enumerator::rules::{Arithmetic, TargetRange};
+use reachmap_enumerator::rules::{Arithmetic, Target, TargetRange};
 use std::borrow::Cow;
-use std::ops::RangeInclusive;
 
 /// The usual names. The paths are those of reasoning-gym and of verl.
 const TILES_NAMES: &[&str] =
@@ -27,7 +26,7 @@ pub struct ColumnNames {
     /// The answer to grade, if it is not `answer`.
     pub answer: Option<String>,
     /// The target of rows that have none.
-    pub default_target: Option<i64>,
+    pub default_target: Option<Target>,
     /// Or else a range of them, for each of which such a row comes once.
     pub default_targets: Option<TargetRange>,
 }
@@ -66,8 +65,8 @@ impl ColumnNames {
             generator: find("metadata.source_dataset")?,
             default_targets: self
                 .default_target
-                .map(|target| target..=target)
-                .or(self.default_targets.map(TargetRange::iter)),
+                .map(|target| (target, 0))
+                .or(self.default_targets.map(|targets| (targets.low().into(), targets.high() - targets.low()))),
         })
     }
 
@@ -104,7 +103,8 @@ pub(super) struct ColumnLayout<C> {
     pub answer: Option<C>,
     /// The name of the reasoning-gym generator that made the row. Its `puzzle24` writes no target.
     generator: Option<C>,
-    default_targets: Option<RangeInclusive<i64>>,
+    /// The first target of a row that has none, and how many follow it.
+    default_targets: Option<(Target, i64)>,
 }
 
 impl<C> ColumnLayout<C> {
@@ -113,10 +113,10 @@ impl<C> ColumnLayout<C> {
         let filled = |column: &'a Option<C>| get(column.as_ref()?).filter(|cell| !cell.trim().is_empty());
         let hand = filled(&self.nums).ok_or_else(|| "there are no tiles".to_owned()).and_then(|cell| read_hand(&cell));
         let hand = hand.and_then(|hand| rules.admit_tiles(&hand).map_err(|error| error.to_string()).map(|()| hand));
-        let implied = || filled(&self.generator).filter(|name| name == "puzzle24").map(|_| 24);
+        let implied = || filled(&self.generator).filter(|name| name == "puzzle24").map(|_| 24.into());
         let (target, later_targets) = match (filled(&self.target), &self.default_targets) {
             (Some(cell), _) => (read_target(&cell), 0),
-            (None, Some(targets)) => (Ok(*targets.start()), targets.end() - targets.start()),
+            (None, &Some((first, later))) => (Ok(first), later),
             (None, None) => (implied().ok_or_else(|| "there is no target".to_owned()), 0),
         };
         RowPuzzle { later_targets, ..RowPuzzle::new(hand, target, rules.order) }

@@ -35,8 +35,12 @@ impl SolutionMeasurer {
     }
 
     /// Measures a solution's puzzle. If the hand's later targets up to `last` will follow, they share the work.
+    /// A puzzle with a fraction gets no measures.
     pub fn add_to(&mut self, solution: &mut Solution, hand: &Hand, last: i64) -> Result<(), MeasureError> {
         let (target, (rules, rung)) = (solution.answer.target, &mut self.rungs[solution.rung]);
+        if hand.has_fractions() || solution.answer.denominator > 1 {
+            return Ok(());
+        }
         if !solution.answer.reached {
             // A search that stopped at a limit has not shown that there is no solution.
             solution.measures =

@@ -43,6 +43,6 @@ pub(crate) use puzzle::puzzle_key;
 pub use puzzle::read_target;
 pub use puzzle_file::PuzzleFileError;
 pub(crate) use puzzle_file::read_puzzles;
-pub use range::{RangeRequest, RangeTotals};
+pub use range::{RangeRequest, RangeTotals, Targets};
 pub use rule_ladder::RuleLadder;
 pub use summary::Summary;

@@ -7,6 +7,7 @@ use crate::tables::measures_column;
 use polars::prelude::*;
 use reachmap_enumerator::measure::{Measure, MeasureSet};
 use reachmap_enumerator::operators::Domain;
+use reachmap_enumerator::rules::{Order, Target};
 use serde_json::Value;
 use std::borrow::Cow;
 
@@ -22,7 +23,10 @@ type TextCell = for<'a> fn(&'a Findings, &'a RuleLadder) -> Option<Cow<'a, str>>
 #[derive(Clone, Copy)]
 enum Cell {
     Flag(fn(&Findings) -> Option<bool>),
+    InOrder,
     Number(fn(&Findings) -> Option<i64>),
+    /// A column of whole numbers, or of text if any row has a fraction or the flag says so.
+    Exact(fn(&Findings) -> Option<Target>, bool),
     Text(TextCell),
     Measure(Measure),
 }
@@ -30,13 +34,16 @@ enum Cell {
 /// The columns of a solution.
 impl Output {
     /// The target.
-    pub const TARGET: Self = Self::number("target", |row| Some(row.answer()?.target));
+    pub const TARGET: Self =
+        Self { name: "target", cell: Cell::Exact(|row| Some(row.answer()?.exact_target()), false) };
     /// Whether the hand makes it.
     pub const REACHED: Self = Self::flag("reached", Findings::is_reached);
     /// The target, or else the nearest integer that the hand makes.
-    pub const VALUE: Self = Self::number("value", |row| row.answer()?.value);
+    pub const VALUE: Self = Self { name: "value", cell: Cell::Exact(|row| row.answer()?.exact_value(), false) };
     /// The simplest expression for that value.
     pub const EXPRESSION: Self = Self::text("expression", |row, _| shown(row.answer()?.expression.as_ref()));
+    /// Under `order = prefer`: whether a target was reached with the tiles in their written order.
+    pub const IN_ORDER: Self = Self { name: "in_order", cell: Cell::InOrder };
     /// The expression as steps, between semicolons.
     pub const STEPS: Self = Self::text("steps", |row, rules| {
         let domain = Domain::of(&rules.sets[row.rung()?].1);
@@ -78,7 +85,12 @@ impl Output {
 impl RuleLadder {
     /// The columns that every table of solutions has.
     pub fn solution_outputs(&self) -> Vec<Output> {
-        [Output::REACHED, Output::VALUE, Output::EXPRESSION].into_iter().chain(self.set_output()).collect()
+        let in_order = (self.widest().order == Order::Prefer).then_some(Output::IN_ORDER);
+        [Output::REACHED, Output::VALUE, Output::EXPRESSION]
+            .into_iter()
+            .chain(in_order)
+            .chain(self.set_output())
+            .collect()
     }
 
     /// The columns of a verdict.
@@ -96,7 +108,7 @@ impl RuleLadder {
 
     /// The column that names a row's set, if there are several.
     pub fn set_output(&self) -> Option<Output> {
-        (self.sets.len() > 1).then_some(Output::SET)
+        self.has_several_names().then_some(Output::SET)
     }
 }
 
@@ -128,11 +140,27 @@ impl Output {
         Self { name, ..self }
     }
 
+    /// The same column, as text if it may hold fractions.
+    pub(super) fn with_fractions(self, has_fractions: bool) -> Self {
+        if let Cell::Exact(cell, _) = self.cell {
+            Self { cell: Cell::Exact(cell, has_fractions), ..self }
+        } else {
+            self
+        }
+    }
+
     /// The column for these rows.
     pub fn column(&self, rules: &RuleLadder, rows: &[Findings]) -> Column {
         let (name, rows) = (self.name.into(), rows.iter());
         match self.cell {
             Cell::Flag(cell) => BooleanChunked::from_iter_options(name, rows.map(cell)).into_column(),
+            Cell::InOrder => {
+                BooleanChunked::from_iter_options(name, rows.map(|row| is_in_order(row, rules))).into_column()
+            }
+            Cell::Exact(cell, is_text) => {
+                let is_text = is_text || rows.clone().filter_map(Findings::answer).any(|answer| answer.denominator > 1);
+                exact_column(name, rows.map(cell), is_text)
+            }
             Cell::Number(cell) => Int64Chunked::from_iter_options(name, rows.map(cell)).into_column(),
             Cell::Text(cell) => StringChunked::from_iter_options(name, rows.map(|row| cell(row, rules))).into_column(),
             Cell::Measure(measure) => measures_column(measure, rows.map(Findings::measures)).with_name(name),
@@ -143,6 +171,10 @@ impl Output {
     pub fn value(&self, rules: &RuleLadder, row: &Findings) -> Value {
         match self.cell {
             Cell::Flag(cell) => cell(row).into(),
+            Cell::InOrder => is_in_order(row, rules).into(),
+            Cell::Exact(cell, _) => {
+                cell(row).map(|each| each.whole().map_or_else(|| each.to_string().into(), Value::from)).into()
+            }
             Cell::Number(cell) => cell(row).into(),
             Cell::Text(cell) => cell(row, rules).into(),
             Cell::Measure(Measure::Difficulty) => row.measures().and_then(|measures| measures.difficulty()).into(),
@@ -165,6 +197,19 @@ pub fn table(outputs: &[Output], rules: &RuleLadder, rows: &[Findings]) -> DataF
 pub(super) fn our_name(name: &str, theirs: &[&str]) -> String {
     let is_taken = |name: &str| theirs.iter().any(|their| is_same_name(their, name));
     free_name(name.into(), |name| format!("reachmap_{name}"), is_taken)
+}
+
+/// Targets as whole numbers, or as text.
+pub(super) fn exact_column(name: PlSmallStr, cells: impl Iterator<Item = Option<Target>>, is_text: bool) -> Column {
+    if is_text {
+        StringChunked::from_iter_options(name, cells.map(shown)).into_column()
+    } else {
+        Int64Chunked::from_iter_options(name, cells.map(|cell| cell?.whole())).into_column()
+    }
+}
+
+fn is_in_order(row: &Findings, rules: &RuleLadder) -> Option<bool> {
+    row.answer()?.reached.then_some(rules.sets[row.rung()?].1.order == Order::Fixed)
 }
 
 fn shown<'a>(value: Option<impl ToString>) -> Option<Cow<'a, str>> {

@@ -3,7 +3,7 @@
 use crate::import::json_value::cell;
 use crate::import::names::quoted;
 use itertools::Itertools;
-use reachmap_enumerator::rules::{Hand, MAX_HAND, MAX_TARGET, Order, RulesError, whole_number};
+use reachmap_enumerator::rules::{Hand, MAX_HAND, Order, RulesError, Target};
 use regex::Regex;
 use std::{borrow::Cow, sync::LazyLock};
 
@@ -11,7 +11,7 @@ use std::{borrow::Cow, sync::LazyLock};
 #[derive(Default)]
 pub(super) struct RowPuzzle {
     pub hand: Option<Hand>,
-    pub target: Option<i64>,
+    pub target: Option<Target>,
     /// A hash that two rows share when they set the same puzzle. With 128 bits, no others do. A bad row has none.
     pub key: Option<u128>,
     pub fault: Option<String>,
@@ -20,7 +20,7 @@ pub(super) struct RowPuzzle {
 }
 
 impl RowPuzzle {
-    pub fn new(hand: Result<Hand, String>, target: Result<i64, String>, order: Order) -> Self {
+    pub fn new(hand: Result<Hand, String>, target: Result<Target, String>, order: Order) -> Self {
         let fault = (hand.is_err() || target.is_err())
             .then(|| hand.as_ref().err().into_iter().chain(target.as_ref().err()).join("; and "));
         let (hand, target) = (hand.ok(), target.ok());
@@ -42,18 +42,28 @@ impl RowPuzzle {
     pub fn for_each_target(self, order: Order) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self), move |puzzle| {
             let (hand, target) = puzzle.parts().filter(|_| puzzle.later_targets > 0)?;
-            Some(Self { later_targets: puzzle.later_targets - 1, ..Self::new(Ok(hand.clone()), Ok(target + 1), order) })
+            Some(Self {
+                later_targets: puzzle.later_targets - 1,
+                ..Self::new(Ok(hand.clone()), Ok((target.whole()? + 1).into()), order)
+            })
         })
     }
 
+    /// Whether a tile or the target is a fraction.
+    pub fn has_fractions(&self) -> bool {
+        self.hand.as_ref().is_some_and(Hand::has_fractions)
+            || self.target.is_some_and(|target| target.whole().is_none())
+    }
+
     /// The hand and the target, unless the row is bad.
-    pub fn parts(&self) -> Option<(&Hand, i64)> {
+    pub fn parts(&self) -> Option<(&Hand, Target)> {
         self.hand.as_ref().zip(self.target).filter(|_| self.fault.is_none())
     }
 }
 
 /// A hash that is the same for two puzzles exactly when they are.
-pub(crate) fn puzzle_key(hand: &Hand, target: i64, order: Order) -> u128 {
+pub(crate) fn puzzle_key(hand: &Hand, target: Target, order: Order) -> u128 {
+    let (target, denominator) = target.parts();
     let mut bytes = [[0; 8]; MAX_HAND + 1];
     for (slot, number) in bytes.iter_mut().zip([&target].into_iter().chain(hand.iter())) {
         *slot = number.to_le_bytes();
@@ -61,21 +71,16 @@ pub(crate) fn puzzle_key(hand: &Hand, target: i64, order: Order) -> u128 {
     if order == Order::Free {
         bytes[1..=hand.len()].sort_unstable_by_key(|&number| i64::from_le_bytes(number));
     }
-    xxhash_rust::xxh3::xxh3_128(bytes[..=hand.len()].as_flattened())
+    xxhash_rust::xxh3::xxh3_128_with_seed(bytes[..=hand.len()].as_flattened(), denominator as u64 - 1)
 }
 
 /// Reads a target as a program or a spreadsheet writes it, or says why it is none.
-pub fn read_target(cell: &str) -> Result<i64, String> {
-    whole_number(cell.trim()).filter(|target| (-MAX_TARGET..=MAX_TARGET).contains(target)).ok_or_else(|| {
-        format!(
-            "{} is not a target; write a whole number within 10^18 of zero, with no thousands separator or exponent, such as 1024",
-            quoted(cell)
-        )
-    })
+pub fn read_target(cell: &str) -> Result<Target, String> {
+    cell.parse().map_err(|error: RulesError| format!("{} is not a target; {}", quoted(cell), error.problem))
 }
 
 pub(super) fn read_hand(cell: &str) -> Result<Hand, String> {
-    cell.parse().map_err(|error: RulesError| format!("{} is not a hand: {}", quoted(cell), error.problem))
+    Hand::with_fractions(cell).map_err(|error| format!("{} is not a hand: {}", quoted(cell), error.problem))
 }
 
 /// The answers in a cell of text: those of a list of strings as JSON or Python writes one, or else the cell itself.

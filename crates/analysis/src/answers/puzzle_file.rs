@@ -35,8 +35,11 @@ pub(crate) fn read_puzzles<E: From<PuzzleFileError>>(
         for row in 0..block.frame.height() {
             let puzzle = layout.read_row(rules, &block, row);
             let fault =
-                || ImportError::BadRow { place: block.place(row), fault: puzzle.fault.clone().unwrap_or_default() };
-            let (hand, target) = puzzle.parts().ok_or_else(|| unreadable(fault()))?;
+                || puzzle.fault.clone().unwrap_or("it has a fraction, and a puzzle set has only whole numbers".into());
+            let whole =
+                puzzle.parts().filter(|_| !puzzle.has_fractions()).map(|(hand, target)| (hand, target.parts().0));
+            let (hand, target) =
+                whole.ok_or_else(|| unreadable(ImportError::BadRow { place: block.place(row), fault: fault() }))?;
             visit(hand, target)?;
         }
     }

@@ -3,7 +3,7 @@
 use super::findings::{Graded, Solution};
 use reachmap_enumerator::check::Checker;
 use reachmap_enumerator::memory::Budget;
-use reachmap_enumerator::rules::{Arithmetic, Hand, Numbers};
+use reachmap_enumerator::rules::{Arithmetic, Hand, Numbers, Order, Target};
 use reachmap_enumerator::solve::{Ladder, SolveError};
 use std::fmt;
 
@@ -17,9 +17,11 @@ pub struct RuleLadder {
 }
 
 impl RuleLadder {
-    /// These sets, with no leading minus.
+    /// These sets, with no leading minus. Those that prefer the written order are all tried in that order first.
     pub fn new(sets: Vec<(String, Arithmetic)>) -> Self {
-        Self { sets, has_leading_minus: false }
+        let preferring = sets.iter().filter(|(_, rules)| rules.order == Order::Prefer);
+        let fixed = preferring.map(|(name, rules)| (name.clone(), Arithmetic { order: Order::Fixed, ..*rules }));
+        Self { sets: fixed.chain(sets.iter().cloned()).collect(), has_leading_minus: false }
     }
 
     /// One set that has no name.
@@ -32,8 +34,14 @@ impl RuleLadder {
         &self.sets.last().expect("a ladder has a set").1
     }
 
+    /// Whether the sets have several names.
+    pub(super) fn has_several_names(&self) -> bool {
+        self.sets.iter().any(|(name, _)| *name != self.sets[0].0)
+    }
+
     /// Grades an answer under each set in turn, until one accepts it.
-    pub fn grade(&self, hand: &Hand, target: i64, answer: &str) -> Graded {
+    pub fn grade(&self, hand: &Hand, target: impl Into<Target>, answer: &str) -> Graded {
+        let target = target.into();
         let verdicts = self.sets.iter().map(|(_, rules)| self.checker(rules).check(hand, target, answer));
         let mut graded = verdicts.enumerate().map(|(rung, verdict)| Graded { rung, verdict });
         let is_final = |graded: &Graded| graded.verdict.fault.is_none() || graded.rung + 1 == self.sets.len();
@@ -62,7 +70,9 @@ impl RuleLadder {
 
 impl fmt::Display for RuleLadder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let [(first, _), .., (last, _)] = self.sets.as_slice() {
+        if let [(first, _), .., (last, _)] = self.sets.as_slice()
+            && self.has_several_names()
+        {
             write!(f, "sets {first} to {last}, the last with ")?;
         }
         write!(f, "{}{}", self.widest(), if self.has_leading_minus { "; a leading minus" } else { "" })
@@ -77,9 +87,9 @@ pub(super) struct Solvers {
 }
 
 impl Solvers {
-    pub fn solve(&mut self, hand: &Hand, target: i64) -> Result<Solution, SolveError> {
+    pub fn solve(&mut self, hand: &Hand, target: Target) -> Result<Solution, SolveError> {
         let (rung, mut answer) = self.ladder.solve_or_nearest(hand, target)?;
-        for other in self.checker.targets_to_solve(target).filter(|&other| other != target) {
+        if let Some(other) = self.checker.negative_to_solve(target) {
             answer.reached = answer.reached || self.ladder.solve_or_nearest(hand, other)?.1.reached;
         }
         let needs_fractions = self.with_fractions.filter(|_| !answer.reached).is_some_and(|with_fractions| {

@@ -25,7 +25,7 @@ impl Excluded {
             (Self { order, ..Self::default() }, Arithmetic { numbers: Numbers::Whole, ..Default::default() });
         for path in paths {
             read_puzzles((path, columns), &any_tiles, budget.share(2), |hand, target| {
-                excluded.keys.insert(puzzle_key(hand, target, order));
+                excluded.keys.insert(puzzle_key(hand, target.into(), order));
                 budget.share(2).less(excluded.bytes()).map(drop).map_err(|_| PuzzleError::from(budget.exceeded()))
             })?;
         }
@@ -38,7 +38,7 @@ impl Excluded {
     }
 
     pub(super) fn contains(&self, hand: &Hand, target: i64) -> bool {
-        !self.is_empty() && self.keys.contains(&puzzle_key(hand, target, self.order))
+        !self.is_empty() && self.keys.contains(&puzzle_key(hand, target.into(), self.order))
     }
 
     pub(super) fn bytes(&self) -> u64 {

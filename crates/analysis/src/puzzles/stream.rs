@@ -60,7 +60,7 @@ impl<'a> Stream<'a> {
         let Recipe { rules, kind, seed, .. } = recipe;
         let deck = Deck::new(rules)?;
         let dealer = match rules.arithmetic().order {
-            Order::Free => Dealer::Deck { deck, is_too_large: false },
+            Order::Free | Order::Prefer => Dealer::Deck { deck, is_too_large: false },
             Order::Fixed => listed(rules, rules.pool().as_written().collect()),
         };
         let rng = seed.about(Purpose::Deals, &[rules.hand_size() as i64, (kind == Kind::Unsolvable).into()]).rng();

@@ -70,6 +70,17 @@ keyword_rule! {
     Free = "free",
     /// Left to right, as written.
     Fixed = "fixed",
+    /// In any order. A table of solutions tries them as written first.
+    Prefer = "prefer",
+}
+
+keyword_rule! {
+    /// Whether an expression may have brackets.
+    Brackets, "brackets":
+    /// It may.
+    Yes = "yes",
+    /// Operators go between the tiles, with the usual precedence.
+    No = "no",
 }
 
 /// A cap on the size of every step's numerator and denominator: 1 to 10^18.

@@ -15,6 +15,7 @@
 //! # Ok::<(), reachmap_enumerator::rules::RulesError>(())
 //! ```
 
+mod cards;
 mod extract;
 mod numeral;
 mod parse;
@@ -25,8 +26,9 @@ mod verdict;
 
 pub use verdict::{Reason, Verdict};
 
+use crate::arithmetic::tile;
 use crate::operators::{Domain, Fault, Operator, OperatorSet};
-use crate::rules::{Arithmetic, Hand, MaxValue, Numbers, Order, Tile, Use};
+use crate::rules::{Arithmetic, Brackets, Hand, MaxValue, Numbers, Order, Target, Tile, Use};
 use extract::Question;
 use itertools::Itertools;
 use parse::WrittenStep;
@@ -58,7 +60,7 @@ impl Checker {
         self.has_leading_minus = ops.contains(Operator::Sub);
         // With `add` and `sub`, and nothing beyond the four operations, every minus can move to the front without
         // moving a tile: `-2*3+5` is `-(2*3-5)`. Otherwise it can make new values, as in `2^-1`, so it is `neg`.
-        let moves_to_front = ops.is_basic() && ops.contains(Operator::Add);
+        let moves_to_front = ops.is_basic() && ops.contains(Operator::Add) && self.arithmetic.brackets == Brackets::Yes;
         if self.has_leading_minus && numbers >= Numbers::Integer && !moves_to_front {
             self.arithmetic.ops = ops.with(Operator::Neg);
         }
@@ -73,16 +75,23 @@ impl Checker {
     /// Some answer for `target` is right exactly when the hand makes one of these under [`Checker::arithmetic`].
     /// They are the target, and its negative too where a leading minus turns one into the other.
     pub fn targets_to_solve(&self, target: i64) -> impl Iterator<Item = i64> + use<> {
-        let may_negate = self.has_leading_minus && !self.arithmetic.ops.contains(Operator::Neg) && target != 0;
-        let is_allowed = |value: i64| Domain::of(&self.arithmetic).admit(value.into()).is_ok();
-        let negative =
-            target.checked_neg().filter(|&negative| may_negate && is_allowed(target) && is_allowed(negative));
-        std::iter::once(target).chain(negative)
+        std::iter::once(target).chain(self.negative_to_solve(target.into()).and_then(Target::whole))
+    }
+
+    /// The second of [`Checker::targets_to_solve`], for any target.
+    pub fn negative_to_solve(&self, target: Target) -> Option<Target> {
+        let may_negate = self.has_leading_minus && !self.arithmetic.ops.contains(Operator::Neg);
+        let is_allowed = |value: Target| Domain::of(&self.arithmetic).has(&value.number());
+        target
+            .negated()
+            .filter(|&negative| may_negate && negative != target && is_allowed(target) && is_allowed(negative))
     }
 
     /// Grades the one answer that `reply` commits to, as a way to make `target` from `hand`.
-    pub fn check(&self, hand: &Hand, target: i64, reply: &str) -> Verdict {
-        let text = extract::section(reply, target);
+    pub fn check(&self, hand: &Hand, target: impl Into<Target>, reply: &str) -> Verdict {
+        let target = target.into();
+        let question = Question::new(hand, target, &self.arithmetic);
+        let text = &*cards::as_numbers(extract::section(reply, question.target), hand);
         // Most answers are arithmetic alone. Only a wrong one that may have punctuation needs a second look.
         if let Ok(steps) = parse::steps(text, self.arithmetic.ops) {
             let verdict = self.check_list(hand, target, &steps);
@@ -92,7 +101,6 @@ impl Checker {
                 return Verdict { read: (!steps.is_empty()).then(|| text.into()), ..verdict };
             }
         }
-        let question = Question { hand, target, rules: &self.arithmetic };
         let commitment = match extract::commitment(text, question) {
             Ok(commitment) => commitment,
             Err(why) => return Verdict::wrong(Reason::NoAnswer, why),
@@ -112,7 +120,7 @@ impl Checker {
     }
 
     /// Grades a text that should be arithmetic alone.
-    fn check_text(&self, hand: &[Tile], target: i64, text: String) -> Verdict {
+    fn check_text(&self, hand: &[Tile], target: Target, text: String) -> Verdict {
         let check = |text: &str| match parse::steps(text, self.arithmetic.ops) {
             Ok(steps) => self.check_list(hand, target, &steps),
             Err(problem) => Verdict::wrong(Reason::Unreadable, problem),
@@ -126,7 +134,7 @@ impl Checker {
     }
 
     /// Steps that have reached the target may be followed by the whole expression.
-    fn check_list(&self, hand: &[Tile], target: i64, steps: &[WrittenStep]) -> Verdict {
+    fn check_list(&self, hand: &[Tile], target: Target, steps: &[WrittenStep]) -> Verdict {
         let Some((last, earlier)) = steps.split_last() else {
             return Verdict::wrong(Reason::NoAnswer, "there is no expression");
         };
@@ -138,7 +146,7 @@ impl Checker {
     }
 
     /// The verdict on the most favourable reading.
-    fn check_steps(&self, hand: &[Tile], target: i64, steps: &[WrittenStep]) -> Verdict {
+    fn check_steps(&self, hand: &[Tile], target: Target, steps: &[WrittenStep]) -> Verdict {
         let may_join = self.arithmetic.ops.contains(Operator::Concat);
         let effort = Effort::new(REAL_EFFORT);
         let judge = |choices: &mut Choices| {
@@ -161,24 +169,28 @@ impl Checker {
         best
     }
 
-    fn judge(&self, reading: Reading, (hand, target): (&[Tile], i64), steps: usize, effort: &Effort) -> Verdict {
+    fn judge(&self, reading: Reading, (hand, target): (&[Tile], Target), steps: usize, effort: &Effort) -> Verdict {
         let rules = &self.arithmetic;
         let mut faults = Vec::new();
         let mut changes = Vec::new();
         if rules.usage == Use::All && reading.tiles.len() < hand.len() {
-            faults.push((Reason::Unused, format!("left out: {}", unused(hand, &reading.tiles).iter().format(" "))));
+            faults.push((Reason::Unused, format!("left out: {}", written(&unused(hand, &reading.tiles)))));
             changes.push("use any".to_owned());
         }
         let mut later = hand.iter();
         if rules.order == Order::Fixed && !reading.tiles.iter().all(|tile| later.contains(tile)) {
-            faults.push((Reason::Order, format!("the tiles come as {}", reading.tiles.iter().format(" "))));
+            faults.push((Reason::Order, format!("the tiles come as {}", written(&reading.tiles))));
             changes.push("order free".to_owned());
+        }
+        if rules.brackets == Brackets::No && reading.needs_brackets {
+            faults.push((Reason::Brackets, "without them it would be another expression".into()));
+            changes.push("brackets yes".to_owned());
         }
         let allowed = if self.has_leading_minus { rules.ops.with(Operator::Neg) } else { rules.ops };
         let lacking = reading.operators.filter(|operator| !allowed.contains(operator));
         if lacking != OperatorSet::NONE {
             let names = lacking.iter().map(|operator| format!("{} ({})", operator.name(), operator.phrase()));
-            faults.push((Reason::Operator, format!("uses {}", names.format(", "))));
+            faults.push((Reason::Operator, format!("uses {}", names.dedup().format(", "))));
             changes.push(format!("ops +{lacking}"));
         }
         faults.extend(reading.fault.as_ref().map(|fault| match fault {
@@ -200,7 +212,7 @@ impl Checker {
             changes
                 .extend((reading.height <= MaxValue::LARGEST.get()).then(|| format!("max-value {}", reading.height)));
         }
-        match reading.value.as_ref().map(|value| (value, value.equals(&target.into(), effort))) {
+        match reading.value.as_ref().map(|value| (value, value.equals(&target.number(), effort))) {
             Some((value, Some(false))) => faults.push((Reason::Value, format!("it makes {value}, not {target}"))),
             Some((_, None)) => {
                 faults.push((Reason::Irrational, "it has no exact form that can be compared with the target".into()))
@@ -234,6 +246,10 @@ impl Checker {
 fn better(first: Verdict, second: Verdict) -> Verdict {
     let merit = |verdict: &Verdict| (verdict.fault.is_none(), verdict.correct().is_none(), verdict.looser.is_some());
     if merit(&second) > merit(&first) { second } else { first }
+}
+
+fn written(tiles: &[Tile]) -> String {
+    tiles.iter().copied().map(tile::text).join(" ")
 }
 
 fn unused(hand: &[Tile], used: &[Tile]) -> Vec<Tile> {

@@ -7,7 +7,8 @@ use super::numeral::Numeral;
 use super::parse::{Item, WrittenStep, plain_value};
 use super::real::{Effort, StepValue};
 use super::verdict::{Reason, Verdict};
-use crate::operators::{Domain, Fault, Literal, Number, Operator, OperatorSet};
+use crate::arithmetic::tile;
+use crate::operators::{Domain, Fault, Level, Literal, Number, Operator, OperatorSet};
 use crate::rules::{Numbers, Tile};
 
 /// The choices of a reading, which advance like an odometer through all readings.
@@ -51,6 +52,8 @@ pub(super) struct Reading {
     pub tiles: Vec<Tile>,
     /// The operators used.
     pub operators: OperatorSet,
+    /// Whether it could not be written as one expression without brackets.
+    pub needs_brackets: bool,
     /// The first number that was made by joining digits.
     pub joined: Option<String>,
     /// The narrowest domain that holds every step, and a step that needs it.
@@ -63,12 +66,18 @@ pub(super) struct Reading {
     pub misstated: Option<(usize, Number)>,
 }
 
-/// A finished step, which one later step may use.
+/// A finished step or a tile that is a fraction, which one later step may use.
 struct Earlier {
     value: Option<Number>,
+    level: Level,
     tiles: Vec<Tile>,
     is_spent: bool,
 }
+
+/// A part of an answer: its value if it has one, and what its last operator makes it.
+type Operand = (Option<StepValue>, Level);
+
+const NO_OPERAND: Operand = (None, Level::Number);
 
 struct Reader<'a> {
     hand: &'a [Tile],
@@ -94,15 +103,24 @@ impl Reading {
             value: None,
             tiles: Vec::new(),
             operators: OperatorSet::NONE,
+            needs_brackets: false,
             joined: None,
             widest: None,
             height: 0,
             fault: None,
             misstated: None,
         };
-        let mut reader = Reader { hand, may_join, effort, choices, spent: 0, earlier: Vec::new(), reading };
+        let fractions = hand.iter().copied().filter(|&each| tile::is_fraction(each));
+        let as_earlier = |tile| Earlier {
+            value: Some(Number::of_tile(tile)),
+            level: Level::Number,
+            tiles: vec![tile],
+            is_spent: false,
+        };
+        let mut reader =
+            Reader { hand, may_join, effort, choices, spent: 0, earlier: fractions.map(as_earlier).collect(), reading };
         for (at, step) in steps.iter().enumerate() {
-            let value = reader.evaluate(&step.items)?;
+            let (value, level) = reader.evaluate(&step.items)?;
             if let Some(StepValue::Fraction(value)) = &value
                 && step.stated.iter().any(|stated| stated.as_ref() != Some(value))
             {
@@ -114,6 +132,7 @@ impl Reading {
                 let value = step.stated.last().cloned().flatten().or_else(|| value?.fraction().cloned());
                 reader.earlier.push(Earlier {
                     value,
+                    level,
                     tiles: std::mem::take(&mut reader.reading.tiles),
                     is_spent: false,
                 });
@@ -149,15 +168,15 @@ impl Reading {
 }
 
 impl Reader<'_> {
-    fn evaluate(&mut self, mut items: &[Item]) -> Result<Option<StepValue>, Verdict> {
-        let mut values: Vec<Option<StepValue>> = Vec::with_capacity(self.hand.len());
+    fn evaluate(&mut self, mut items: &[Item]) -> Result<Operand, Verdict> {
+        let mut values: Vec<Operand> = Vec::with_capacity(self.hand.len());
         while let [item, rest @ ..] = items {
             match *item {
                 Item::Apply(operator) => self.apply(operator, &mut values),
                 Item::Numeral(numeral) => match self.take_earlier(items) {
-                    None => values.push(self.take_tiles(numeral)?),
-                    Some((len, value)) => {
-                        values.push(Some(StepValue::Fraction(value)));
+                    None => values.push((self.take_tiles(numeral)?, Level::Number)),
+                    Some((len, operand)) => {
+                        values.push(operand);
                         if len > 1 && items[1] == Item::Apply(Operator::Mul) {
                             self.apply(Operator::Mul, &mut values);
                         }
@@ -168,25 +187,28 @@ impl Reader<'_> {
             }
             items = rest;
         }
-        Ok(values.pop().flatten())
+        Ok(values.pop().unwrap_or(NO_OPERAND))
     }
 
-    fn apply(&mut self, operator: Operator, values: &mut Vec<Option<StepValue>>) {
+    fn apply(&mut self, operator: Operator, values: &mut Vec<Operand>) {
         self.reading.operators = self.reading.operators.with(operator);
-        let last = values.pop().flatten();
-        let result = match operator.operands() {
-            1 => last.map(|last| StepValue::apply(operator, &last, None, self.effort)),
-            _ => values
-                .pop()
-                .flatten()
-                .zip(last)
-                .map(|(first, last)| StepValue::apply(operator, &first, Some(&last), self.effort)),
+        let ((last, last_level), level) = (values.pop().unwrap_or(NO_OPERAND), Level::of(operator));
+        let result = match level.of_operands().filter(|_| operator.operands() == 2) {
+            None => {
+                self.reading.needs_brackets |= last_level < level;
+                last.map(|last| StepValue::apply(operator, &last, None, self.effort))
+            }
+            Some([left, right]) => {
+                let (first, first_level) = values.pop().unwrap_or(NO_OPERAND);
+                self.reading.needs_brackets |= first_level < left || last_level < right;
+                first.zip(last).map(|(first, last)| StepValue::apply(operator, &first, Some(&last), self.effort))
+            }
         };
-        values.push(result.and_then(|result| self.reading.note_step(result)));
+        values.push((result.and_then(|result| self.reading.note_step(result)), level));
     }
 
     /// Perhaps spends an earlier result that `items` start by writing out: the number of items, and its value.
-    fn take_earlier(&mut self, items: &[Item]) -> Option<(usize, Number)> {
+    fn take_earlier(&mut self, items: &[Item]) -> Option<(usize, Operand)> {
         if self.earlier.is_empty() {
             return None;
         }
@@ -199,7 +221,7 @@ impl Reader<'_> {
         let &(len, at) = options.get(self.choices.pick(options.len() + 1))?;
         self.earlier[at].is_spent = true;
         self.reading.tiles.extend(&self.earlier[at].tiles);
-        Some((len, self.earlier[at].value.clone()?))
+        Some((len, (self.earlier[at].value.clone().map(StepValue::Fraction), self.earlier[at].level)))
     }
 
     /// The tiles that would be spent once `tiles` are, if the hand still has them.
@@ -255,7 +277,9 @@ fn unavailable(numeral: Numeral, hand: &[Tile], earlier: &[Earlier], may_join: b
     let text = numeral.text();
     let text = if text.len() > 40 { format!("{}...", &text[..text.floor_char_boundary(40)]) } else { text.into() };
     let has_digits = |literal: Literal| literal.digits().iter().all(|&digit| hand.contains(&digit.into()));
-    if numeral.tile().is_some_and(|tile| hand.contains(&tile)) {
+    if hand.iter().any(|&tile| {
+        numeral.tile() == Some(tile) || tile::is_fraction(tile) && numeral.value() == Some(Number::of_tile(tile))
+    }) {
         Verdict::wrong(Reason::Reused, format!("{text} is used more often than the hand has it"))
     } else if earlier.iter().any(|step| step.value.is_some() && step.value == numeral.value()) {
         Verdict::wrong(Reason::Reused, format!("the result {text} is used twice"))

@@ -55,6 +55,7 @@ pub(super) struct Tokens<'a> {
     is_after_operand: bool,
     /// `!!` is the factorial twice where the rules have the factorial and not the double factorial.
     repeats_factorial: bool,
+    has_multifactorial: bool,
 }
 
 impl<'a> Iterator for Tokens<'a> {
@@ -77,7 +78,13 @@ impl<'a> Iterator for Tokens<'a> {
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a str, ops: OperatorSet) -> Self {
         let repeats_factorial = ops.contains(Operator::Factorial) && !ops.contains(Operator::DoubleFactorial);
-        Self { text, at: 0, is_after_operand: false, repeats_factorial }
+        Self {
+            text,
+            at: 0,
+            is_after_operand: false,
+            repeats_factorial,
+            has_multifactorial: ops.contains(Operator::TripleFactorial),
+        }
     }
 
     /// The token that `rest` starts with, if it is not spacing or markup, and its length.
@@ -97,7 +104,13 @@ impl<'a> Tokens<'a> {
             [b'-' | b'=', b'-' | b'=', b'>', ..] | [b'=', b'=', b'=', ..] => (Mark, 3),
             [b'=', b'=', ..] => (Equals, 2),
             [b'!', b'=', ..] if self.text[..self.at].ends_with(' ') && !self.repeats_factorial => (Mark, 2),
-            [b'!', b'!', b'!', ..] if !self.repeats_factorial => (Unknown, 3),
+            [b'!', b'!', b'!', ..] if self.has_multifactorial || !self.repeats_factorial => {
+                let marks = &rest[..rest.bytes().take_while(|&byte| byte == b'!').count()];
+                let is_written_so =
+                    |operator: &Operator| matches!(operator.notation(), Notation::Postfix(sign) if sign == marks);
+                let operator = Operator::ALL.into_iter().find(is_written_so).filter(|_| self.has_multifactorial);
+                (operator.map_or(Unknown, Sign), marks.len())
+            }
             [b'!', b'!', ..] if !self.repeats_factorial => (Sign(DoubleFactorial), 2),
             [b':', ..] if self.is_after_operand => (Sign(Div), 1),
             _ => return rest.chars().next().map(|first| (symbol(first), first.len_utf8())),

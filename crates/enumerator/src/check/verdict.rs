@@ -19,6 +19,8 @@ pub enum Reason {
     Unused,
     /// It rearranges the tiles, under `order = fixed`.
     Order,
+    /// It needs brackets, under `brackets = no`.
+    Brackets,
     /// It has an operator that the rules lack.
     Operator,
     /// It divides by zero.
@@ -47,6 +49,7 @@ impl Reason {
             Self::Reused => "tile reused",
             Self::Unused => "tile unused",
             Self::Order => "tiles out of order",
+            Self::Brackets => "brackets not allowed",
             Self::Operator => "operator not allowed",
             Self::DivisionByZero => "division by zero",
             Self::Undefined => "undefined step",

@@ -16,7 +16,7 @@ pub mod vector;
 
 use crate::memory::{Budget, OverBudget};
 use crate::operators::{Domain, OperatorSet};
-use crate::rules::{Arithmetic, Numbers, Order, Tile};
+use crate::rules::{Arithmetic, Brackets, Numbers, Order, Tile};
 use exact::backward::{Allowance, BackwardEngine, Outcome};
 use exact::exhaustive;
 use exact::forward::{ForwardEngine, KnownTargets, RowTooLarge};
@@ -57,7 +57,8 @@ impl Engine {
 /// Chooses the engine for a task. For a bitmap, `hand` is ascending; for a region, it is the largest.
 pub fn choose(task: Task, arithmetic: &Arithmetic, hand: &[Tile], targets: RangeInclusive<i64>) -> Engine {
     let has_four_operations = OperatorSet::BASIC.iter().all(|operator| arithmetic.ops.contains(operator));
-    let allows_kernel_steps = has_four_operations && arithmetic.order == Order::Free;
+    let allows_kernel_steps =
+        has_four_operations && arithmetic.order != Order::Fixed && arithmetic.brackets == Brackets::Yes;
     let has_no_other_operator = arithmetic.ops.is_basic();
     if task == Task::Expression {
         let is_plain = allows_kernel_steps && has_no_other_operator && arithmetic.cap().is_none();
@@ -87,21 +88,23 @@ pub fn choose(task: Task, arithmetic: &Arithmetic, hand: &[Tile], targets: Range
 /// in at most `most_work` operations. That is far slower for many targets, so a row that would fit if there were fewer
 /// threads is refused instead.
 ///
-/// The forward engine has only fractions, so under `numbers = real` the backward engine does it all.
+/// The forward engine has only fractions and any brackets, so under `numbers = real` or `brackets = no` the
+/// backward engine does it all.
 pub fn complete_bitmap(
     forward: &mut ForwardEngine,
     (hand, known): (&[Tile], KnownTargets),
     bitmap: &mut [u8],
     (budget, most_work): (Budget, u64),
 ) -> Result<(), OverBudget> {
-    let targets = forward.targets();
-    let bytes = match (!forward.whole_grammar().domain.is_real()).then(|| forward.add_targets(hand, known, bitmap)) {
-        Some(Ok(())) => return Ok(()),
-        Some(Err(RowTooLarge::ForRoom { bytes })) if budget.fewer_threads_would_give(bytes) => {
-            return Err(budget.exceeded());
-        }
-        _ => forward.give_up_room(),
-    };
+    let (grammar, targets) = (forward.whole_grammar(), forward.targets());
+    let bytes =
+        match (!grammar.domain.is_real() && grammar.has_brackets).then(|| forward.add_targets(hand, known, bitmap)) {
+            Some(Ok(())) => return Ok(()),
+            Some(Err(RowTooLarge::ForRoom { bytes })) if budget.fewer_threads_would_give(bytes) => {
+                return Err(budget.exceeded());
+            }
+            _ => forward.give_up_room(),
+        };
     let (mut backward, sizes) =
         (BackwardEngine::new(forward.whole_grammar().clone()), forward.usage().sizes(hand.len()));
     match backward.search(hand, Allowance { work: most_work, bytes }).add_targets(sizes, targets, bitmap) {

@@ -34,7 +34,9 @@ impl Batch {
     /// Rows with no target reached, for hands that are given as stacks of the pool.
     pub(super) fn blank(rules: &Rules, hands: &[u32]) -> Self {
         let tiles = match rules.arithmetic().order {
-            Order::Free => hands.iter().map(|&stack| rules.pool().stacks()[stack as usize].tile).collect(),
+            Order::Free | Order::Prefer => {
+                hands.iter().map(|&stack| rules.pool().stacks()[stack as usize].tile).collect()
+            }
             Order::Fixed => rules.pool().as_written().collect(),
         };
         let rows = hands.len() / rules.hand_size();

@@ -49,6 +49,7 @@ impl HandEnumerator {
 
     /// The bitmap of `hand`.
     pub fn reach(&mut self, hand: &Hand) -> Result<&[u8], EnumerateError> {
+        hand.require_whole()?;
         self.arithmetic.admit_tiles(hand)?;
         if self.budget.bytes() == 0 {
             return Err(self.budget.exceeded().into());

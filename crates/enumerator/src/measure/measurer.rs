@@ -4,7 +4,7 @@ use super::kinds::{Measure, MeasureSet, Measures};
 use crate::engine::exact::backward::Allowance;
 use crate::engine::measures::{self, KeptRows, MeasureEngine, SharedRows, TooLarge, Totals};
 use crate::memory::{Budget, OverBudget};
-use crate::rules::{Arithmetic, Hand, RulesError, TargetRange};
+use crate::rules::{Arithmetic, Brackets, Hand, RulesError, TargetRange};
 use crate::solve::{SolveError, Solver};
 
 /// The most bytes of rows that are kept from hand to hand. All those of Countdown take a third of it.
@@ -119,6 +119,10 @@ impl Measurer {
         hand: &Hand,
         targets: TargetRange,
     ) -> Result<&[(i64, Measures)], MeasureError> {
+        hand.require_whole()?;
+        if self.arithmetic.brackets == Brackets::No {
+            return Err(RulesError::new("brackets", "measures are not defined for `no`; use `yes`").into());
+        }
         self.arithmetic.admit_tiles(hand)?;
         let wanted = if self.solver.is_some() { self.wanted.without_counts() } else { self.wanted };
         // The list of what is found takes about twice as much as the engine's own totals.

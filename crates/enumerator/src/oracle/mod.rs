@@ -5,8 +5,9 @@
 
 mod real;
 
+use crate::arithmetic::tile::parts;
 use crate::operators::Operator::{self, *};
-use crate::rules::{Arithmetic, Hand, Numbers, Order, TargetRange, Tile, Use};
+use crate::rules::{Arithmetic, Brackets, Hand, Numbers, Order, TargetRange, Tile, Use};
 use itertools::{Itertools, iproduct};
 use num_bigint::BigInt;
 use num_integer::Roots;
@@ -30,7 +31,7 @@ pub fn reach(hand: &Hand, targets: TargetRange, arithmetic: &Arithmetic) -> Vec<
 /// The same, unless the values take more than `bytes`.
 pub(crate) fn reach_within(hand: &Hand, targets: TargetRange, arithmetic: &Arithmetic, bytes: u64) -> Option<Vec<u8>> {
     // Under the four operations, |numerator| + denominator is at most this product.
-    let bound: BigInt = hand.iter().map(|tile| BigInt::from(tile + 1)).product();
+    let bound: BigInt = hand.iter().map(|tile| BigInt::from(parts(*tile).0 + parts(*tile).1)).product();
     match bound.bits() {
         _ if arithmetic.numbers == Numbers::Real && !arithmetic.ops.is_basic() => {
             let leaf = |(n, d): Value<BigInt>| (Ratio::new_raw(n, d), 1);
@@ -70,33 +71,55 @@ fn reach_by<T: Wide, V: Clone + Eq + Hash, Results: IntoIterator<Item = V>>(
     let allowed = |operators: &[Operator]| operators.iter().copied().filter(|&op| rules.ops.contains(op)).collect_vec();
     let binaries = allowed(&[Add, Sub, Mul, Div, Pow, Root]);
     let unaries = allowed(&[Sqrt, Factorial, DoubleFactorial, Subfactorial, Gamma, Percent, Square, Neg]);
+    let unaries = [unaries, allowed(&Operator::ALL[TripleFactorial as usize..])].concat();
     let mut bitmap = vec![0; targets.bitmap_bytes()];
     let whole_hand = (1usize << hand.len()) - 1;
-    let mut values: Vec<Vec<V>> = vec![vec![]];
+    let mut values: Vec<Vec<(V, u8)>> = vec![vec![]];
+    // Each value comes with how tightly its last operator binds. That matters only where there are no brackets.
+    let binding = |last: Option<Operator>| match last {
+        _ if rules.brackets == Brackets::Yes => 0,
+        Some(Add | Sub) => 1,
+        Some(Mul | Div) => 2,
+        Some(Pow | Root | Neg) => 3,
+        _ => 4,
+    };
+    let binds = |op: Operator, left: u8, right: u8| match binding(Some(op)) {
+        0 => true,
+        3 => left > 3 && right >= 3,
+        own => left >= own && right > own,
+    };
     for subset in 1..=whole_hand {
         let tiles = (0..hand.len()).filter(|at| subset >> at & 1 == 1).map(|at| hand[at]).collect_vec();
-        let mut found: FxHashSet<_> =
-            literals(&tiles, rules).into_iter().filter_map(|raw| step(raw, rules)).map(&leaf).collect();
+        let mut found: FxHashSet<_> = literals(&tiles, rules)
+            .into_iter()
+            .filter_map(|raw| step(raw, rules))
+            .map(|value| (leaf(value), binding(None)))
+            .collect();
         if let [tile] = tiles[..] {
-            found.insert(leaf((tile.into(), T::one())));
+            found.insert((leaf((parts(tile).0.into(), parts(tile).1.into())), binding(None)));
         }
         for left in (1..subset).filter(|left| left & subset == *left) {
             let right = subset - left;
-            if rules.order == Order::Free || left.ilog2() < right.trailing_zeros() {
+            if rules.order != Order::Fixed || left.ilog2() < right.trailing_zeros() {
                 for (a, b) in iproduct!(&values[left], &values[right]) {
-                    found.extend(binaries.iter().flat_map(|&op| of_two(op, a, b)));
+                    for &op in binaries.iter().filter(|&&op| binds(op, a.1, b.1)) {
+                        found.extend(of_two(op, &a.0, &b.0).into_iter().map(|value| (value, binding(Some(op)))));
+                    }
                     fits(&found, room)?;
                 }
             }
         }
         let mut fresh = found.iter().cloned().collect_vec();
         while let Some(a) = fresh.pop() {
-            let results = unaries.iter().filter_map(|&op| of_one(op, &a));
+            let results = unaries
+                .iter()
+                .filter(|&&op| a.1 >= binding(Some(op)))
+                .filter_map(|&op| Some((of_one(op, &a.0)?, binding(Some(op)))));
             fresh.extend(results.filter(|value| found.insert(value.clone())));
             fits(&found, room)?;
         }
         if subset == whole_hand || rules.usage == Use::Any {
-            let integers = found.iter().filter_map(&integer);
+            let integers = found.iter().filter_map(|value| integer(&value.0));
             integers.filter_map(|value| targets.bit_of(value)).for_each(|bit| bitmap[bit / 8] |= 1 << (bit % 8));
         }
         room = room.checked_sub(found.len() as u64)?;
@@ -145,7 +168,7 @@ fn binary<T: Wide>(operator: Operator, (p, q): Value<T>, (r, s): Value<T>) -> Op
 }
 
 fn unary<T: Wide>(operator: Operator, a: Value<T>) -> Option<(T, T)> {
-    let n = a.0.to_i64().filter(|n| a.1.is_one() && (0..40).contains(n));
+    let n = a.0.to_i64().filter(|n| a.1.is_one() && (0..200).contains(n));
     let product = |last: i64, stride| (1..=last).rev().step_by(stride).try_fold(1i64, i64::checked_mul);
     let whole = match operator {
         Sqrt => return binary(Pow, a, (T::one(), 2.into())),
@@ -163,11 +186,11 @@ fn unary<T: Wide>(operator: Operator, a: Value<T>) -> Option<(T, T)> {
 /// The numbers that can be written with all of `tiles` as digits.
 fn literals<T: Wide>(tiles: &[Tile], rules: &Arithmetic) -> Vec<(T, T)> {
     let len = tiles.len();
-    if tiles.iter().any(|&tile| tile > 9) || (len > 1 && !rules.ops.contains(Concat)) {
+    if tiles.iter().any(|tile| !(0..=9).contains(tile)) || (len > 1 && !rules.ops.contains(Concat)) {
         return vec![];
     }
     let read = |digits: &[Tile]| digits.iter().fold(0, |number, digit| number * 10 + digit);
-    let orders = tiles.iter().copied().permutations(len).take(if rules.order == Order::Free { usize::MAX } else { 1 });
+    let orders = tiles.iter().copied().permutations(len).take(if rules.order == Order::Fixed { 1 } else { usize::MAX });
     iproduct!(orders, 0..=len, 0..=len)
         .filter(|(digits, point, block)| point <= block && (*point == 0 || digits[0] != 0))
         .filter(|&(_, point, block)| point == block || rules.ops.contains(Decimal))

@@ -3,7 +3,7 @@
 
 use crate::operators::Notation;
 use crate::operators::Operator::{self, *};
-use crate::rules::Arithmetic;
+use crate::rules::{Arithmetic, Brackets};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_rational::BigRational;
@@ -34,7 +34,7 @@ fn held(x: Root, may_pass: bool, rules: &Arithmetic) -> Option<Root> {
             while (&times % (n + 1_u32)).is_zero() {
                 (times, n) = (times / (n + 1), n + 1);
             }
-            may_pass && x.0.is_integer() && n <= 150 && times <= 1_000_000.into()
+            may_pass && x.0.is_integer() && n <= 150 && times <= 2_000_000.into()
         }
         _ => true,
     };
@@ -89,7 +89,10 @@ pub fn binary(operator: Operator, a: &Root, b: &Root, rules: &Arithmetic) -> Vec
         Mul => product(a, b),
         Div => quotient(a, b),
         Pow if b.1 == 1 => {
-            let has_roots = rules.ops.contains(Sqrt) && rules.max_value.is_none() && a.0.is_positive();
+            let has_roots = rules.ops.contains(Sqrt)
+                && rules.max_value.is_none()
+                && rules.brackets == Brackets::Yes
+                && a.0.is_positive();
             let roots = (1..=16).take_while(|_| has_roots).filter_map(|roots| power(a, &(&b.0 * ratio(1, 1 << roots))));
             let all = roots.filter(|root| root.1 == 1).chain(power(a, &b.0));
             return all.filter_map(|x| held(x, false, rules)).collect();

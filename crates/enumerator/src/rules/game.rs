@@ -49,13 +49,14 @@ impl Rules {
         arithmetic.admit_tiles(&[pool.stacks()[0].tile])?;
         quotas.sort();
         quotas.dedup();
+        let arithmetic = Arithmetic { max_value: arithmetic.cap(), ..arithmetic.without_preference() };
         let pool = if arithmetic.order == Order::Free { pool.sorted() } else { pool };
-        let arithmetic = Arithmetic { max_value: arithmetic.cap(), ..arithmetic };
         Ok(Self { pool, hand_size, quotas, targets, arithmetic })
     }
 
     /// The rules whose only hand is this one.
     pub fn of_hand(hand: &Hand, targets: TargetRange, arithmetic: Arithmetic) -> Result<Self, RulesError> {
+        hand.require_whole()?;
         Self::new(hand.into(), hand.len(), Vec::new(), targets, arithmetic)
     }
 
@@ -125,7 +126,7 @@ impl Rules {
             return refuse(format!("breaks the quota {quota}"));
         }
         match self.arithmetic.order {
-            Order::Free => Ok(hand.sorted()),
+            Order::Free | Order::Prefer => Ok(hand.sorted()),
             Order::Fixed => Hand::new(self.pool.as_written().collect()),
         }
     }

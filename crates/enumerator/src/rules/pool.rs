@@ -33,7 +33,7 @@ pub struct Pool {
 }
 
 impl Pool {
-    fn new(written: Vec<Stack>) -> Self {
+    pub(super) fn new(written: Vec<Stack>) -> Self {
         let merged = |mut stacks: Vec<Stack>| {
             stacks.dedup_by(|next, kept| {
                 kept.copies += if next.tile == kept.tile { next.copies } else { 0 };
@@ -91,13 +91,6 @@ impl Pool {
             };
         }
         ways
-    }
-}
-
-impl From<&super::Hand> for Pool {
-    /// The pool whose only full hand is `hand`.
-    fn from(hand: &super::Hand) -> Self {
-        Self::new(hand.iter().map(|&tile| Stack { tile, copies: 1 }).collect())
     }
 }
 

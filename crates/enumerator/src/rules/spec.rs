@@ -1,6 +1,6 @@
 //! Rules as people write them: any key may be absent, and one source may override another.
 
-use super::{Arithmetic, MaxValue, Numbers, Order, Pool, Quota, Rules, RulesError, TargetRange, Use};
+use super::{Arithmetic, Brackets, MaxValue, Numbers, Order, Pool, Quota, Rules, RulesError, TargetRange, Use};
 use crate::operators::OperatorSet;
 use itertools::Itertools;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
@@ -27,6 +27,9 @@ pub struct RuleSpec {
     pub ops: Option<OperatorSet>,
     /// Whether tiles may be rearranged.
     pub order: Option<Order>,
+    /// Whether an expression may have brackets. It is stored only if it is `no`, so that other rules keep their bytes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub brackets: Option<Brackets>,
     /// The cap on every step.
     pub max_value: Option<MaxValue>,
 }
@@ -43,6 +46,7 @@ impl RuleSpec {
             numbers: self.numbers.or(base.numbers),
             ops: self.ops.or(base.ops),
             order: self.order.or(base.order),
+            brackets: self.brackets.or(base.brackets),
             max_value: self.max_value.or(base.max_value),
         }
     }
@@ -54,6 +58,7 @@ impl RuleSpec {
             numbers: self.numbers.unwrap_or(numbers),
             ops: self.ops.unwrap_or_default(),
             order: self.order.unwrap_or_default(),
+            brackets: self.brackets.unwrap_or_default(),
             max_value: self.max_value,
         }
     }
@@ -81,7 +86,7 @@ impl RuleSpec {
 
 impl From<Rules> for RuleSpec {
     fn from(rules: Rules) -> Self {
-        let Arithmetic { usage, numbers, ops, order, max_value } = *rules.arithmetic();
+        let Arithmetic { usage, numbers, ops, order, brackets, max_value } = *rules.arithmetic();
         Self {
             pool: Some(rules.pool().clone()),
             hand: Some(rules.hand_size()),
@@ -91,6 +96,7 @@ impl From<Rules> for RuleSpec {
             numbers: Some(numbers),
             ops: Some(ops),
             order: Some(order),
+            brackets: Some(brackets).filter(|&brackets| brackets == Brackets::No),
             max_value,
         }
     }
@@ -114,6 +120,7 @@ impl<'de> Deserialize<'de> for Rules {
 pub(crate) enum RuleValue {
     Text(String),
     Number(i64),
+    Flag(bool),
     List(Vec<RuleValue>),
 }
 
@@ -122,6 +129,7 @@ impl RuleValue {
         match self {
             Self::Text(text) => text,
             Self::Number(number) => number.to_string(),
+            Self::Flag(flag) => (if flag { Brackets::Yes } else { Brackets::No }).to_string(),
             Self::List(items) => items.into_iter().map(Self::text).join(","),
         }
     }
@@ -151,4 +159,4 @@ macro_rules! stored_as_text {
 
 pub(crate) use stored_as_text;
 
-stored_as_text!(Pool, Quota, TargetRange, Use, Numbers, OperatorSet, Order, MaxValue);
+stored_as_text!(Pool, Quota, TargetRange, Use, Numbers, OperatorSet, Order, Brackets, MaxValue);

@@ -2,7 +2,7 @@
 
 use crate::expression::Expression;
 use crate::memory::OverBudget;
-use crate::rules::RulesError;
+use crate::rules::{RulesError, Target};
 use std::fmt;
 
 /// Why a puzzle got no answer.
@@ -19,17 +19,20 @@ pub enum SolveError {
         "the target {0} was neither found nor ruled out within the limit on work; use fewer tiles, a narrower domain of \
          numbers or a lower cap on values"
     )]
-    Undecided(i64),
+    Undecided(Target),
 }
 
 /// What a hand can do about one target.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Answer {
-    /// The target.
+    /// The target, or its numerator if it is a fraction.
     pub target: i64,
+    /// What `target` and `value` are both over: 1, unless the target is a fraction.
+    pub denominator: i64,
     /// Whether the hand makes it.
     pub reached: bool,
-    /// The target, or else the nearest integer that the hand makes: of two, the one nearer zero.
+    /// The target, or else the nearest integer that the hand makes: of two, the one nearer zero. A fraction that is
+    /// missed has none.
     pub value: Option<i64>,
     /// The simplest expression for `value`.
     pub expression: Option<Expression>,
@@ -62,11 +65,27 @@ impl fmt::Display for Limit {
 }
 
 impl Answer {
-    pub(super) fn reached(target: i64, expression: Expression, limit: Option<Limit>) -> Self {
-        Self { target, reached: true, value: Some(target), expression: Some(expression), limit }
+    pub(super) fn reached(target: Target, expression: Expression, limit: Option<Limit>) -> Self {
+        Self {
+            reached: true,
+            value: Some(target.parts().0),
+            expression: Some(expression),
+            ..Self::missed(target, limit)
+        }
     }
 
-    pub(super) fn missed(target: i64, limit: Option<Limit>) -> Self {
-        Self { target, reached: false, value: None, expression: None, limit }
+    pub(super) fn missed(target: Target, limit: Option<Limit>) -> Self {
+        let (target, denominator) = target.parts();
+        Self { target, denominator, reached: false, value: None, expression: None, limit }
+    }
+
+    /// The target, with its denominator.
+    pub fn exact_target(&self) -> Target {
+        Target::reduced(self.target, self.denominator)
+    }
+
+    /// The value, with its denominator.
+    pub fn exact_value(&self) -> Option<Target> {
+        Some(Target::reduced(self.value?, self.denominator))
     }
 }

@@ -44,11 +44,12 @@ pub(super) fn difficulty(
             }
         }));
     }
-    let Some(expression) = simplest(searcher, target)?.expression else { return Ok(None) };
+    let Some(expression) = simplest(searcher, target.into())?.expression else { return Ok(None) };
     let fewest_tiles = expression.tiles().len();
     let solutions = if limit == 0 { 0 } else { distinct::count(searcher, target, limit)?.0.all.clamp(1, limit) };
-    let mut is_missed_under =
-        |stricter: Arithmetic| Ok::<_, SolveError>(!simplest(searchers.under(&stricter, hand)?, target)?.reached);
+    let mut is_missed_under = |stricter: Arithmetic| {
+        Ok::<_, SolveError>(!simplest(searchers.under(&stricter, hand)?, target.into())?.reached)
+    };
     let needs_division = expression.operators().contains(Operator::Div)
         && is_missed_under(Arithmetic { ops: rules.ops.without(Operator::Div), ..*rules })?;
     let needs_fraction = expression.value(Domain::of(rules).without_fractions()).is_err()

@@ -7,7 +7,7 @@ use super::tidy::tidy;
 use crate::engine::exact::backward::{Outcome, Stop};
 use crate::engine::exact::form::Form;
 use crate::expression::Expression;
-use crate::rules::{Tile, Use};
+use crate::rules::{Target, Tile, Use};
 use itertools::iproduct;
 use rustc_hash::FxHashSet;
 
@@ -27,12 +27,12 @@ pub struct Solutions {
 }
 
 /// Up to `limit` distinct solutions.
-pub fn list(searcher: &mut Searcher, target: i64, limit: usize) -> Result<Solutions, SolveError> {
+pub fn list(searcher: &mut Searcher, target: Target, limit: usize) -> Result<Solutions, SolveError> {
     let (first, rules) = (simplest(searcher, target)?, *searcher.arithmetic());
     let Some(simplest) = first.expression else {
         return Ok(Solutions { expressions: Vec::new(), complete: first.limit.is_none() });
     };
-    let (widest, sizes) = (scope(searcher, target), simplest.tiles().len()..=*searcher.sizes().end());
+    let (widest, sizes) = (scope(searcher, target.parts().0), simplest.tiles().len()..=*searcher.sizes().end());
     let (most, end) = (limit.saturating_mul(2).max(LEAST_RANKED), searcher.work() + searcher.limits().turn * TURNS);
     let mut seen = FxHashSet::from_iter([Form::of(&simplest)]);
     let (mut expressions, mut complete) = (vec![simplest], first.limit.is_none() || rules.usage == Use::All);
@@ -41,7 +41,8 @@ pub fn list(searcher: &mut Searcher, target: i64, limit: usize) -> Result<Soluti
             break;
         }
         let work = end.saturating_sub(searcher.work());
-        let outcome = searcher.search(Scope { stage, ..widest }, work, |search| search.solutions(size, target, most));
+        let outcome =
+            searcher.search(Scope { stage, ..widest }, work, |search| search.solutions(size, &target.number(), most));
         if outcome.stop() == Some(Stop::Memory) {
             return Err(searcher.out_of_memory());
         }
@@ -71,8 +72,9 @@ pub fn count(searcher: &mut Searcher, target: i64, limit: usize) -> Result<(Solu
     let (sizes, work) = (searcher.sizes(), searcher.limits().turn * TURNS);
     let outcome = match searcher.exhaustive(target) {
         Some(nearest) => Outcome::new((nearest.value == target).then(|| nearest.solutions_tiles()), None),
-        None => searcher
-            .search(scope(searcher, target), work, |search| search.solutions_tiles(sizes.clone(), target, limit)),
+        None => searcher.search(scope(searcher, target), work, |search| {
+            search.solutions_tiles(sizes.clone(), &target.into(), limit)
+        }),
     };
     if outcome.stop() == Some(Stop::Memory) {
         return Err(searcher.out_of_memory());

@@ -5,7 +5,7 @@ use super::simplest::simplest;
 use crate::expression::Expression;
 use crate::memory::Budget;
 use crate::operators::{Domain, Operator, OperatorSet};
-use crate::rules::{Arithmetic, Hand, Numbers, Order, Tile, Use};
+use crate::rules::{Arithmetic, Brackets, Hand, Numbers, Order, Target, Tile, Use};
 use itertools::Itertools;
 use std::fmt;
 
@@ -31,17 +31,19 @@ impl fmt::Display for Hint {
 }
 
 /// Tries the changes in the order that [`Solver::hint`](super::Solver::hint) lists.
-pub(super) fn hint(hand: &Hand, target: i64, rules: &Arithmetic, budget: Budget) -> Option<Hint> {
+pub(super) fn hint(hand: &Hand, target: Target, rules: &Arithmetic, budget: Budget) -> Option<Hint> {
     let real = rules.ops.has_roots().then_some(Numbers::Real);
     let domains = [Numbers::Whole, Numbers::Integer, Numbers::Rational].into_iter().chain(real);
-    let operators = OperatorSet::ALL.iter().sorted_by_key(|op| op.weight());
+    let by_weight = OperatorSet::ALL.iter().sorted_by_key(|op| op.weight());
+    let operators = by_weight.map(|op| OperatorSet::ALL.filter(|other| other.name() == op.name())).dedup();
     let changes = (domains.map(|numbers| Arithmetic { numbers: numbers.max(rules.numbers), ..*rules }))
         .chain([
             Arithmetic { max_value: None, ..*rules },
+            Arithmetic { brackets: Brackets::Yes, ..*rules },
             Arithmetic { order: Order::Free, ..*rules },
             Arithmetic { usage: Use::Any, ..*rules },
         ])
-        .chain(operators.map(|op| Arithmetic { ops: rules.ops.with(op), ..*rules }));
+        .chain(operators.map(|more| Arithmetic { ops: rules.ops.union(more), ..*rules }));
     let attempt = |changed: Arithmetic, work: u64| {
         let mut searcher = Searcher::new(changed, WorkLimits { turn: work, total: work }, budget);
         let expression = searcher.load(hand).ok().and_then(|()| {
@@ -60,8 +62,12 @@ pub(super) fn hint(hand: &Hand, target: i64, rules: &Arithmetic, budget: Budget)
             return hint;
         }
     }
-    let loosest =
-        Arithmetic { numbers: rules.numbers.max(Numbers::Rational), ops: OperatorSet::ALL, max_value: None, ..*rules };
+    let loosest = Arithmetic {
+        numbers: rules.numbers.max(Numbers::Rational),
+        ops: rules.ops.union(OperatorSet::ALL.filter(|op| op < Operator::TripleFactorial)),
+        max_value: None,
+        ..*rules
+    };
     (loosest != *rules).then(|| attempt(loosest, WORK / 2).0).flatten()
 }
 
@@ -82,8 +88,9 @@ fn describe(expression: &Expression, hand: &[Tile], rules: &Arithmetic, changed:
     let is_over_cap = fails_under(Arithmetic { max_value: rules.max_value, ..*changed });
     let needs = (domain.map(|(_, phrase)| phrase).into_iter())
         .chain(is_over_cap.then_some("a higher max-value"))
+        .chain((changed.brackets != rules.brackets).then_some("brackets"))
         .chain((changed.order != rules.order).then_some("the tiles in another order"))
-        .chain(expression.operators().iter().filter(|&op| !rules.ops.contains(op)).map(Operator::phrase));
+        .chain(expression.operators().iter().filter(|&op| !rules.ops.contains(op)).map(Operator::phrase).dedup());
     match &needs.collect_vec()[..] {
         [] => "under these rules after all".into(),
         [only] => format!("with {only}"),

@@ -4,7 +4,7 @@ use super::answer::{Answer, SolveError};
 use super::solver::Solver;
 use crate::engine::exact::backward::SharedRows;
 use crate::memory::Budget;
-use crate::rules::{Arithmetic, Hand};
+use crate::rules::{Arithmetic, Hand, Target};
 use std::sync::Arc;
 
 /// A solver for several rule sets, its *rungs*. A rung is asked only for the targets that those before it missed.
@@ -32,20 +32,20 @@ impl Ladder {
     }
 
     /// The index and the answer of the first rung that reaches `target`, or else of the last, with its nearest value.
-    pub fn solve_or_nearest(&mut self, hand: &Hand, target: i64) -> Result<(usize, Answer), SolveError> {
-        self.climb(hand, target, Solver::solve_or_nearest)
+    pub fn solve_or_nearest(&mut self, hand: &Hand, target: impl Into<Target>) -> Result<(usize, Answer), SolveError> {
+        self.climb(hand, target.into(), |solver, hand, target| solver.solve_or_nearest(hand, target))
     }
 
     /// The same, but a miss has no nearest value.
-    pub fn solve(&mut self, hand: &Hand, target: i64) -> Result<(usize, Answer), SolveError> {
-        self.climb(hand, target, Solver::solve_without_nearest)
+    pub fn solve(&mut self, hand: &Hand, target: impl Into<Target>) -> Result<(usize, Answer), SolveError> {
+        self.climb(hand, target.into(), |solver, hand, target| solver.solve_without_nearest(hand, target))
     }
 
     fn climb(
         &mut self,
         hand: &Hand,
-        target: i64,
-        solve_last: impl FnOnce(&mut Solver, &Hand, i64) -> Result<Answer, SolveError>,
+        target: Target,
+        solve_last: impl FnOnce(&mut Solver, &Hand, Target) -> Result<Answer, SolveError>,
     ) -> Result<(usize, Answer), SolveError> {
         let last = self.rungs.len() - 1;
         for rung in 0..last {

@@ -6,7 +6,7 @@ use super::simplest::simplest;
 use super::tidy::tidy;
 use crate::engine::exact::backward::{Outcome, Stop};
 use crate::operators::Operator;
-use crate::rules::Numbers;
+use crate::rules::{Brackets, Numbers, Target};
 
 /// A miss is nearly always this close, and trying each integer on the way costs less than a list of them all.
 const NEAR: i64 = 32;
@@ -19,13 +19,14 @@ const FAR: i64 = 1 << 16;
 const TURNS: u64 = 6;
 
 /// The simplest expression for `target`, or else for the nearest integer that the hand makes.
-pub fn simplest_or_nearest(searcher: &mut Searcher, target: i64) -> Result<Answer, SolveError> {
+pub fn simplest_or_nearest(searcher: &mut Searcher, target: Target) -> Result<Answer, SolveError> {
+    let Some(target) = target.whole() else { return simplest(searcher, target) };
     let rules = *searcher.arithmetic();
     if let Some(nearest) = searcher.exhaustive(target) {
-        let found = Answer::reached(nearest.value, tidy(nearest.simplest(), &rules), None);
+        let found = Answer::reached(nearest.value.into(), tidy(nearest.simplest(), &rules), None);
         return Ok(Answer { target, reached: nearest.value == target, ..found });
     }
-    let miss = simplest(searcher, target)?;
+    let miss = simplest(searcher, target.into())?;
     if miss.reached {
         return Ok(miss);
     }
@@ -35,7 +36,7 @@ pub fn simplest_or_nearest(searcher: &mut Searcher, target: i64) -> Result<Answe
     }
     let miss = Answer { limit: miss.limit.or(nearest.stop().map(|_| Limit::Nearest)), ..miss };
     let Some(value) = nearest.found() else { return Ok(miss) };
-    let Answer { value, expression, .. } = simplest(searcher, value)?;
+    let Answer { value, expression, .. } = simplest(searcher, value.into())?;
     Ok(Answer { value, expression, ..miss })
 }
 
@@ -95,7 +96,10 @@ fn nearest_within(searcher: &mut Searcher, scope: Scope, target: i64, distance: 
 /// integers the four operations make nothing greater, so it is then proven nearest.
 fn greatest_below(searcher: &mut Searcher, target: i64) -> Outcome<i64> {
     let rules = *searcher.arithmetic();
-    if !(rules.ops.contains(Operator::Add) && rules.ops.contains(Operator::Mul)) || rules.max_value.is_some() {
+    if !(rules.ops.contains(Operator::Add) && rules.ops.contains(Operator::Mul))
+        || rules.max_value.is_some()
+        || rules.brackets == Brackets::No
+    {
         return Outcome::Stopped(Stop::Work);
     }
     let scope = searcher.widest(false, *searcher.chain_limits().start());

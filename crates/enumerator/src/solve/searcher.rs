@@ -209,6 +209,7 @@ impl Searchers {
 
     /// The searcher for these rules, with `hand` loaded, and with the memory that the others leave.
     pub fn under(&mut self, arithmetic: &Arithmetic, hand: &Hand) -> Result<&mut Searcher, RulesError> {
+        let arithmetic = &arithmetic.without_preference();
         let budget = self.budget_beside(Some(arithmetic));
         let at = self.all.iter().position(|searcher| searcher.arithmetic == *arithmetic).unwrap_or_else(|| {
             self.all.push(Searcher {

@@ -10,7 +10,7 @@ use super::tidy::tidy;
 use crate::engine::exact::backward::{Outcome, Stop};
 use crate::engine::exact::grammar::Grammar;
 use crate::expression::Expression;
-use crate::rules::MAX_HAND;
+use crate::rules::{MAX_HAND, Target};
 use itertools::iproduct;
 
 /// Each round gives an attempt this many times the work of the round before.
@@ -26,12 +26,12 @@ enum Attempt {
 }
 
 /// The simplest expression for `target`. A miss has no nearest value.
-pub fn simplest(searcher: &mut Searcher, target: i64) -> Result<Answer, SolveError> {
+pub fn simplest(searcher: &mut Searcher, target: Target) -> Result<Answer, SolveError> {
     let (rules, limits) = (*searcher.arithmetic(), searcher.limits());
     let reached = |expression, limit| Ok(Answer::reached(target, tidy(expression, &rules), limit));
     let missed = |limit| Ok(Answer::missed(target, limit));
-    if let Some(nearest) = searcher.exhaustive(target) {
-        return if nearest.value == target { reached(nearest.simplest(), None) } else { missed(None) };
+    if let Some(nearest) = target.whole().and_then(|whole| searcher.exhaustive(whole)) {
+        return if Some(nearest.value) == target.whole() { reached(nearest.simplest(), None) } else { missed(None) };
     }
     let mut chain = *searcher.chain_limits().start();
     loop {
@@ -56,8 +56,8 @@ pub fn simplest(searcher: &mut Searcher, target: i64) -> Result<Answer, SolveErr
 
 /// Makes rounds of attempts under one limit on chains, with `total` operations in all. An expression that is found
 /// comes with a stop only if a simpler one within that limit was not ruled out.
-fn try_every_attempt(searcher: &mut Searcher, target: i64, chain: u32, total: u64) -> Outcome<Expression> {
-    let widest = searcher.widest(target < 0, chain);
+fn try_every_attempt(searcher: &mut Searcher, target: Target, chain: u32, total: u64) -> Outcome<Expression> {
+    let (widest, target) = (searcher.widest(target.parts().0 < 0, chain), &target.number());
     let (end, mut turn) = (searcher.work() + total, searcher.limits().turn);
     let mut attempts = [[Attempt::Open; Grammar::MOST_STAGES]; MAX_HAND + 1];
     let mut lacks_long_chains = false;

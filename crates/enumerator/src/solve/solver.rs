@@ -8,7 +8,7 @@ use super::searcher::Searchers;
 use super::{nearest, simplest};
 use crate::expression::Expression;
 use crate::memory::Budget;
-use crate::rules::{Arithmetic, Hand};
+use crate::rules::{Arithmetic, Hand, Target};
 
 /// Solves puzzles on one thread. It keeps what it learnt of the last hand, so ask for all of one hand's targets before
 /// the next hand's.
@@ -31,24 +31,33 @@ impl Solver {
     }
 
     /// The simplest expression for `target`: the fewest tiles, then the plainest operators, then the smallest steps.
-    pub fn solve(&mut self, hand: &Hand, target: i64) -> Result<Option<Expression>, SolveError> {
+    pub fn solve(&mut self, hand: &Hand, target: impl Into<Target>) -> Result<Option<Expression>, SolveError> {
         Ok(self.solve_without_nearest(hand, target)?.expression)
     }
 
     /// As [`Solver::solve`], with any limit that the search met.
-    pub(super) fn solve_without_nearest(&mut self, hand: &Hand, target: i64) -> Result<Answer, SolveError> {
-        simplest::simplest(self.searchers.under(&self.arithmetic, hand)?, target)
+    pub(super) fn solve_without_nearest(
+        &mut self,
+        hand: &Hand,
+        target: impl Into<Target>,
+    ) -> Result<Answer, SolveError> {
+        simplest::simplest(self.searchers.under(&self.arithmetic, hand)?, target.into())
     }
 
     /// The simplest expression for `target`, or else for the nearest integer that the hand makes.
-    pub fn solve_or_nearest(&mut self, hand: &Hand, target: i64) -> Result<Answer, SolveError> {
-        nearest::simplest_or_nearest(self.searchers.under(&self.arithmetic, hand)?, target)
+    pub fn solve_or_nearest(&mut self, hand: &Hand, target: impl Into<Target>) -> Result<Answer, SolveError> {
+        nearest::simplest_or_nearest(self.searchers.under(&self.arithmetic, hand)?, target.into())
     }
 
     /// Up to `limit` distinct solutions, simplest first. Two are the same when they are equal as rational functions of
     /// the tiles, up to swapping equal tiles.
-    pub fn distinct_solutions(&mut self, hand: &Hand, target: i64, limit: usize) -> Result<Solutions, SolveError> {
-        distinct::list(self.searchers.under(&self.arithmetic, hand)?, target, limit)
+    pub fn distinct_solutions(
+        &mut self,
+        hand: &Hand,
+        target: impl Into<Target>,
+        limit: usize,
+    ) -> Result<Solutions, SolveError> {
+        distinct::list(self.searchers.under(&self.arithmetic, hand)?, target.into(), limit)
     }
 
     /// How many those are, unless the search for them stops at a limit.
@@ -63,8 +72,8 @@ impl Solver {
     }
 
     /// The first of these changes of rules that reaches `target` within a small, fixed amount of work: a wider number
-    /// domain, no cap, free order, fewer tiles, one more operator (the plainest first), or several changes at once.
-    pub fn hint(&mut self, hand: &Hand, target: i64) -> Option<Hint> {
-        hint::hint(hand, target, &self.arithmetic, self.searchers.budget_beside(None))
+    /// domain, no cap, brackets, free order, fewer tiles, one more operator (the plainest first), or several changes at once.
+    pub fn hint(&mut self, hand: &Hand, target: impl Into<Target>) -> Option<Hint> {
+        hint::hint(hand, target.into(), &self.arithmetic.without_preference(), self.searchers.budget_beside(None))
     }
 }

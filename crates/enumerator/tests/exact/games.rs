@@ -47,6 +47,7 @@ pub fn random_games(count: u64) -> impl Iterator<Item = Game> {
             ops,
             order: if rng.random_bool(0.25) { Order::Fixed } else { Order::Free },
             max_value: caps.choose(rng).unwrap().parse().ok(),
+            ..Arithmetic::default()
         };
         let is_real = !ops.is_basic() && rules.numbers == Numbers::Rational && seed % 2 == 0;
         let rules = if is_real { Arithmetic { numbers: Numbers::Real, ..rules } } else { rules };

@@ -5,6 +5,7 @@ mod checked;
 mod distinct;
 mod games;
 mod measures;
+mod players;
 mod real;
 mod solver;
 mod text;

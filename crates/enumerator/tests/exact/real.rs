@@ -25,6 +25,7 @@ fn real_game(seed: u64) -> (Arithmetic, Hand) {
         numbers: Numbers::Real,
         order: if rng.random_bool(0.3) { Order::Fixed } else { Order::Free },
         max_value: ["", "", "", "", "500"].choose(rng).unwrap().parse().ok(),
+        ..Arithmetic::default()
     };
     let tiles = [0, 1, 2, 2, 3, 4, 4, 5, 6, 8, 12, 18, 19, 20, 22, 24, 48, 64, 256];
     (rules, hand(&(0..rng.random_range(2..=3)).map(|_| *tiles.choose(rng).unwrap()).collect_vec()))

@@ -72,6 +72,7 @@ fn large_game(size: usize, seed: u64) -> (Arithmetic, Hand) {
         ops: ops.choose(rng).unwrap().parse().unwrap(),
         order: if rng.random_bool(0.2) { Order::Fixed } else { Order::Free },
         max_value: ["", "", "", "500"].choose(rng).unwrap().parse().ok(),
+        ..Arithmetic::default()
     };
     let (least, greatest) = (Tile::from(rules.numbers == Numbers::Natural), if size == 6 { 25 } else { 7 });
     (rules, hand(&(0..size).map(|_| rng.random_range(least..=greatest)).collect_vec()))

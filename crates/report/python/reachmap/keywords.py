@@ -36,12 +36,14 @@ class Arithmetic(TypedDict, total=False):
 
     use: Literal["all", "any"] | None
     """Use all tiles exactly once, or any of them."""
-    numbers: Literal["natural", "whole", "integer", "rational"] | None
+    numbers: Literal["natural", "whole", "integer", "rational", "real"] | None
     """What every step must be."""
     ops: str | Iterable[str] | None
     """The operators, such as `["add", "sub", "mul", "div", "sqrt"]`."""
-    order: Literal["free", "fixed"] | None
-    """Whether tiles may be rearranged."""
+    order: Literal["free", "fixed", "prefer"] | None
+    """Whether tiles may be rearranged. With `"prefer"`, `solve` tries them as written first."""
+    brackets: bool | Literal["yes", "no"] | None
+    """Whether an expression may have brackets."""
     max_value: int | str | None
     """A cap on every step's numerator and denominator."""
 

@@ -12,6 +12,7 @@ use reachmap_analysis::answers::{Audit, ColumnNames, FrameAuditor, LineAuditor, 
 use reachmap_analysis::import::{Block, InputFile};
 use reachmap_enumerator::dataset::Progress;
 use reachmap_enumerator::memory::Budget;
+use reachmap_enumerator::rules::Target;
 use std::io::{self, BufRead, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::{sync::mpsc, thread};
@@ -52,7 +53,7 @@ impl FileFlags {
     }
 
     /// The columns that the flags name.
-    pub fn columns(&self, default_target: Option<i64>, answer: Option<String>) -> ColumnNames {
+    pub fn columns(&self, default_target: Option<Target>, answer: Option<String>) -> ColumnNames {
         let (nums, target) = (self.nums_column.clone(), self.target_column.clone());
         ColumnNames { nums, target, answer, default_target, default_targets: None }
     }

@@ -8,7 +8,7 @@ use super::rule_flags::ArithmeticFlags;
 use super::rule_sets::RuleSets;
 use anyhow::Context;
 use reachmap_analysis::answers::{Audit, RuleLadder, table};
-use reachmap_enumerator::rules::Hand;
+use reachmap_enumerator::rules::Target;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,12 +26,12 @@ Exit status: 0 every answer is right, 1 not every answer is, 2 bad input or a ba
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct CheckArgs {
-    /// The hand, such as 3 3 8 8 or 3,3,8,8
+    /// The hand, such as 3 3 8 8, A 2 3 Q, 1/4 0.5 3, or 7x4 for four 7s
     #[arg(value_name = "TILE", required_unless_present = "file", conflicts_with = "file")]
     tiles: Vec<String>,
-    /// The target [default: the study's, if it has only one]
-    #[arg(long, value_name = "T", allow_negative_numbers = true)]
-    target: Option<i64>,
+    /// The target, such as 24, 7.5 or 3/4 [default: the study's, if it has only one]
+    #[arg(long, value_name = "T", allow_hyphen_values = true)]
+    target: Option<Target>,
     /// An expression, a list of steps, or a whole reply that gives one
     #[arg(
         long,
@@ -61,16 +61,16 @@ pub struct CheckArgs {
 }
 
 impl CheckArgs {
-    /// The rules, and the target of a puzzle that has none of its own.
-    pub fn rules(&self) -> anyhow::Result<(RuleLadder, Option<i64>)> {
+    /// The rules for grading, the target of a puzzle that has none of its own, and the rule sets that they come from.
+    pub fn rules(&self) -> anyhow::Result<(RuleLadder, Option<Target>, RuleSets)> {
         let rules = RuleSets::new(&self.arithmetic, self.study.as_deref())?;
         let target = self.target.or(rules.lone_target());
-        Ok((RuleLadder { sets: rules.sets, has_leading_minus: self.study.is_none() }, target))
+        Ok((RuleLadder { sets: rules.sets.clone(), has_leading_minus: self.study.is_none() }, target, rules))
     }
 }
 
 pub fn run(args: CheckArgs) -> anyhow::Result<Answer> {
-    let (rules, target) = args.rules()?;
+    let (rules, target, sets) = args.rules()?;
     let memory = args.resources.apply_with(args.file.thread_bytes())?;
     if args.file.is_given() {
         let columns = args.file.columns(target, args.answer_column);
@@ -80,7 +80,7 @@ pub fn run(args: CheckArgs) -> anyhow::Result<Answer> {
             &args.output,
         );
     }
-    let hand: Hand = args.tiles.join(" ").parse()?;
+    let hand = sets.hand(&args.tiles.join(" "))?;
     let target = target.context("no target is given; set one, such as --target 24")?;
     rules.widest().admit_tiles(&hand)?;
     let graded = rules.grade(&hand, target, &args.answer.unwrap_or_default());

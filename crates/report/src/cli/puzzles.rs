@@ -168,7 +168,7 @@ impl PuzzlesArgs {
         ColumnNames {
             nums: self.nums_column.clone(),
             target: self.target_column.clone(),
-            default_target,
+            default_target: default_target.map(Into::into),
             ..Default::default()
         }
     }

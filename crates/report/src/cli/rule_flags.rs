@@ -1,7 +1,7 @@
 //! The rules as flags.
 
 use reachmap_enumerator::operators::OperatorSet;
-use reachmap_enumerator::rules::{MaxValue, Numbers, Order, Pool, Quota, RuleSpec, Use};
+use reachmap_enumerator::rules::{Brackets, MaxValue, Numbers, Order, Pool, Quota, RuleSpec, Use};
 
 /// The flags that say which hands there are. Commands add `--hand` and `--targets` in their own words.
 #[derive(clap::Args)]
@@ -26,12 +26,15 @@ pub struct ArithmeticFlags {
     #[arg(long)]
     pub numbers: Option<Numbers>,
     /// Operators between commas: add, sub, mul, div (the default four), concat, pow, sqrt, root, factorial,
-    /// double-factorial, subfactorial, gamma, decimal, repeating, percent, square, neg
+    /// double-factorial, multifactorial, subfactorial, gamma, decimal, repeating, percent, square, neg
     #[arg(long)]
     pub ops: Option<OperatorSet>,
-    /// Whether tiles may be rearranged, or stay as written
-    #[arg(long, value_name = "free|fixed")]
+    /// Whether tiles may be rearranged, or stay as written; with prefer, solve tries them as written first
+    #[arg(long, value_name = "free|fixed|prefer")]
     pub order: Option<Order>,
+    /// Whether an expression may have brackets
+    #[arg(long, value_name = "yes|no")]
+    pub brackets: Option<Brackets>,
     /// A cap on every step's numerator and denominator, such as 1000 or 10^6
     #[arg(long, value_name = "N")]
     pub max_value: Option<MaxValue>,
@@ -40,8 +43,8 @@ pub struct ArithmeticFlags {
 impl ArithmeticFlags {
     /// The rules that these flags set.
     pub fn spec(&self) -> RuleSpec {
-        let &Self { usage, numbers, ops, order, max_value } = self;
-        RuleSpec { usage, numbers, ops, order, max_value, ..RuleSpec::default() }
+        let &Self { usage, numbers, ops, order, brackets, max_value } = self;
+        RuleSpec { usage, numbers, ops, order, brackets, max_value, ..RuleSpec::default() }
     }
 }
 

@@ -9,10 +9,10 @@ use super::rule_flags::ArithmeticFlags;
 use super::rule_sets::RuleSets;
 use anyhow::Context;
 use polars::prelude::DataFrame;
-use reachmap_analysis::answers::{Audit, ColumnNames, Findings, Output, RangeRequest, RuleLadder, table};
+use reachmap_analysis::answers::{Audit, ColumnNames, Findings, Output, RangeRequest, RuleLadder, Targets, table};
 use reachmap_enumerator::measure::MeasureSet;
 use reachmap_enumerator::memory::Memory;
-use reachmap_enumerator::rules::{Hand, TargetRange};
+use reachmap_enumerator::rules::{Hand, Target, TargetRange};
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 
@@ -23,7 +23,7 @@ Examples:
   reachmap solve 1 2 3 4 --target 24 --all
   reachmap solve 2 8 9 75 --target 77 --study countdown --measure all
   reachmap solve 4 4 4 4 --targets 0-30 --ops add,sub,mul,div,sqrt,factorial
-  reachmap solve 1 9 8 7 --study year --targets 0-100
+  reachmap solve 1987 --study year --order prefer
   reachmap solve --file puzzles.csv --output solved.csv
 
 With no study, a step may be any rational number, or any real one if --ops has a root or a power.
@@ -36,7 +36,7 @@ const HINTS: usize = 10;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct SolveArgs {
-    /// The hand, such as 3 3 8 8 or 3,3,8,8
+    /// The hand, such as 3 3 8 8, A 2 3 Q, 1/4 0.5 3, or 7x4 for four 7s
     #[arg(
         value_name = "TILE",
         required_unless_present = "file",
@@ -44,9 +44,9 @@ pub struct SolveArgs {
         allow_negative_numbers = true
     )]
     tiles: Vec<String>,
-    /// The target [default: the study's targets]
-    #[arg(long, value_name = "T", allow_negative_numbers = true)]
-    target: Option<i64>,
+    /// The target, such as 24, 7.5 or 3/4 [default: the study's targets]
+    #[arg(long, value_name = "T", allow_hyphen_values = true)]
+    target: Option<Target>,
     /// A range of targets, such as 0-100 or -20..20; with --file, for each row that has no target
     #[arg(long, value_name = "RANGE", allow_hyphen_values = true, conflicts_with = "target")]
     targets: Option<TargetRange>,
@@ -87,15 +87,14 @@ pub fn run(args: SolveArgs) -> anyhow::Result<Answer> {
     let rules = args.rules()?;
     let memory = args.resources.apply_with(args.file.thread_bytes())?;
     let default_target = args.target.or(rules.lone_target().filter(|_| args.targets.is_none()));
-    let ladder = RuleLadder::new(rules.sets);
+    let ladder = RuleLadder::new(rules.sets.clone());
     if args.file.is_given() {
         let columns = ColumnNames { default_targets: args.targets, ..args.file.columns(default_target, None) };
         let audit = Audit { shows_steps: args.steps, measures: args.measure, ..Audit::solving(ladder, columns) };
         return args.file.audit(&audit, memory.into(), &args.output);
     }
-    let hand: Hand = args.tiles.join(" ").parse()?;
-    let target = args.target.map(|target| TargetRange::new(target, target)).transpose()?;
-    let targets = target.or(args.targets).or(rules.targets);
+    let hand = rules.hand(&args.tiles.join(" "))?;
+    let targets = args.target.map(Targets::One).or(args.targets.or(rules.targets).map(Targets::Range));
     let targets =
         targets.context("no target is given; set one, such as --target 24, or a range, such as --targets 0-100")?;
     print_answers(&args, &hand, targets, &ladder, memory)
@@ -104,7 +103,7 @@ pub fn run(args: SolveArgs) -> anyhow::Result<Answer> {
 fn print_answers(
     args: &SolveArgs,
     hand: &Hand,
-    targets: TargetRange,
+    targets: Targets,
     rules: &RuleLadder,
     memory: Memory,
 ) -> anyhow::Result<Answer> {
@@ -118,7 +117,7 @@ fn print_answers(
     };
     let (bar, mut is_first, mut below) = (Bar::counting("targets", "solve"), true, String::new());
     let show = |progress| {
-        if targets.width() > 1 {
+        if targets.count() > 1 {
             bar.show(progress);
         }
     };

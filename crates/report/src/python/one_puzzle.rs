@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use reachmap_analysis::answers::{Findings, Graded, Output, RuleLadder, Solution, read_target};
 use reachmap_enumerator::memory::Memory;
-use reachmap_enumerator::rules::{Hand, MAX_TARGET};
+use reachmap_enumerator::rules::{Hand, MAX_TARGET, Target};
 use reachmap_enumerator::solve::Ladder;
 use serde_json::Value;
 
@@ -41,7 +41,7 @@ pub fn solver(arguments: &Bound<'_, PyTuple>) -> PyResult<Py<PyAny>> {
 /// For the words of a `check` command, two functions of a hand, a target and a reply: its row, and its reward.
 pub fn checker(arguments: &Bound<'_, PyTuple>) -> PyResult<Py<PyAny>> {
     let (Command::Check(args), _) = parse(arguments.get_item(0)?.extract()?)? else { unreachable!("it is `check`") };
-    let (rules, default_target) = args.rules().map_err(refusal)?;
+    let (rules, default_target, _) = args.rules().map_err(refusal)?;
     let (py, outputs) = (arguments.py(), rules.verdict_outputs());
     let (for_rewards, rules) = (rules.clone(), rules);
     let check = move |arguments: &Bound<'_, PyTuple>| {
@@ -53,13 +53,15 @@ pub fn checker(arguments: &Bound<'_, PyTuple>) -> PyResult<Py<PyAny>> {
     (function(py, c"check", check)?, function(py, c"reward", reward)?).into_py_any(py)
 }
 
-fn grade(rules: &RuleLadder, default_target: Option<i64>, arguments: &Bound<'_, PyTuple>) -> PyResult<Graded> {
+fn grade(rules: &RuleLadder, default_target: Option<Target>, arguments: &Bound<'_, PyTuple>) -> PyResult<Graded> {
     let (hand, target, reply): (_, Option<Bound<'_, PyAny>>, _) = arguments.extract()?;
     let reply = values::reply_text(&reply);
     let hand = values::hand(&hand)?;
     rules.widest().admit_tiles(&hand).map_err(refusal)?;
     let target = match target {
-        Some(target) => whole_target(&target).map_or_else(|| read_target(&target.to_string()), Ok),
+        Some(target) => {
+            whole_target(&target).map_or_else(|| read_target(&target.to_string()), |whole| Ok(whole.into()))
+        }
         None => default_target.ok_or_else(|| "no target is given; set one, such as target=24".into()),
     };
     let (target, reply) = (target.map_err(PyValueError::new_err)?, reply.to_string_lossy());

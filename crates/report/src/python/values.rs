@@ -57,7 +57,7 @@ fn written(hand: &Bound<'_, PyAny>) -> PyResult<String> {
 pub fn hand(hand: &Bound<'_, PyAny>) -> PyResult<Hand> {
     match whole_tiles(hand) {
         Some(tiles) => Hand::new(tiles),
-        None => written(hand)?.parse(),
+        None => Hand::with_fractions(&written(hand)?),
     }
     .map_err(refusal)
 }

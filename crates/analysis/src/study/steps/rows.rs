@@ -9,7 +9,7 @@ use reachmap_enumerator::rules::{Arithmetic, Hand, Numbers, RuleSpec};
 use serde_json::{Map, Value};
 
 /// Columns that change the rules for their own row.
-const RULE_COLUMNS: [&str; 5] = ["use", "numbers", "ops", "order", "max-value"];
+const RULE_COLUMNS: [&str; 6] = ["use", "numbers", "ops", "order", "brackets", "max-value"];
 
 /// One input row.
 pub struct InputRow(Map<String, Value>);

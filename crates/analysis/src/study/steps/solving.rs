@@ -7,8 +7,8 @@ use itertools::Itertools;
 use polars::prelude::*;
 use reachmap_enumerator::memory::Budget;
 use reachmap_enumerator::operators::{Operator, OperatorSet};
-use reachmap_enumerator::rules::{Hand, Numbers, TargetRange};
-use reachmap_enumerator::solve::{self, Answer, RangeSolver, Solver};
+use reachmap_enumerator::rules::{Hand, Numbers, Order, TargetRange};
+use reachmap_enumerator::solve::{self, Answer, Ladder, RangeSolver, Solver};
 
 /// The most solutions that a table lists for one puzzle.
 const MOST_SOLUTIONS: usize = 10_000;
@@ -19,8 +19,9 @@ const KEY_ROW_BYTES: u64 = 1000;
 /// Whether the row's hand makes its target, with the simplest expression for that or for the nearest value.
 pub fn solve(row: &InputRow, set: &RuleSet, budget: Budget) -> Result<DataFrame, StepError> {
     let rules = RuleLadder::one(row.arithmetic(&set.spec)?);
-    let answer = Solver::new(*rules.widest(), budget).solve_or_nearest(&row.hand("hand")?, row.integer("target")?)?;
-    Ok(table(&rules.solution_outputs(), &rules, &[Solution::new(0, answer).into()]))
+    let mut ladder = Ladder::new(rules.sets.iter().map(|set| set.1), budget);
+    let (rung, answer) = ladder.solve_or_nearest(&row.hand("hand")?, row.integer("target")?)?;
+    Ok(table(&rules.solution_outputs(), &rules, &[Solution::new(rung, answer).into()]))
 }
 
 /// Every distinct solution of the row's puzzle.
@@ -62,24 +63,32 @@ pub fn key(
     }
     let hand = Hand::new(rules.pool().as_written().collect())?;
     let rungs = if ladder.is_empty() { &[set] } else { ladder };
-    let arithmetics = rungs.iter().map(|rung| rung.spec.arithmetic(Numbers::default())).collect_vec();
+    let ladder = RuleLadder::new(
+        rungs.iter().map(|rung| (rung.name.clone(), rung.spec.arithmetic(Numbers::default()))).collect(),
+    );
     let targets = targets.unwrap_or(rules.targets());
     let table_bytes = targets.width() as u64 * KEY_ROW_BYTES;
     budget.less(table_bytes).map_err(|_| budget.exceeded())?;
-    let mut solver = RangeSolver::new(arithmetics.iter().copied(), targets.width(), budget.after(table_bytes));
+    let mut solver = RangeSolver::new(ladder.sets.iter().map(|set| set.1), targets.width(), budget.after(table_bytes));
     let answers = solver.map(&targets.iter().collect_vec(), |ladder, &target| ladder.solve(&hand, target))?;
-    let ladder = RuleLadder::new(rungs.iter().map(|rung| rung.name.clone()).zip(arithmetics).collect());
     let further = |answer: &Answer| {
         let used = answer.expression.as_ref().filter(|_| answer.reached)?.operators();
         Some(used.iter().filter(|&operator| !OperatorSet::BASIC.contains(operator)).map(Operator::phrase).join(", "))
     };
     let further =
         Column::new("further_operators".into(), answers.iter().map(|(_, answer)| further(answer)).collect_vec());
+    let tiles = |answer: &Answer| Some(answer.expression.as_ref()?.tiles().len() as i64);
+    let tiles = Column::new("tiles".into(), answers.iter().map(|(_, answer)| tiles(answer)).collect_vec());
     let rows = answers.into_iter().map(|(rung, answer)| Findings::from(Solution::new(rung, answer))).collect_vec();
     let targets = table(&[Output::TARGET, Output::REACHED], &ladder, &rows);
     // A key shows nothing for a miss, not even the nearest value.
     let hits = rows.into_iter().map(|row| if row.is_reached() == Some(true) { row } else { Findings::default() });
     // Study files of format version 1 know the set's name as `rules`.
-    let outputs = [Output::EXPRESSION, Output::SET.named("rules"), Output::RUNG].into_iter().chain(ladder.set_output());
-    Ok(targets.hstack(table(&outputs.collect_vec(), &ladder, &hits.collect_vec()).columns())?.hstack(&[further])?)
+    let outputs = [Output::EXPRESSION, Output::SET.named("rules"), Output::RUNG]
+        .into_iter()
+        .chain(ladder.set_output())
+        .chain((ladder.widest().order == Order::Prefer).then_some(Output::IN_ORDER));
+    Ok(targets
+        .hstack(table(&outputs.collect_vec(), &ladder, &hits.collect_vec()).columns())?
+        .hstack(&[further, tiles])?)
 }

@@ -43,7 +43,7 @@ impl Expression {
     /// The exact value, or the fault of the first step that has none in `domain`.
     pub fn value(&self, domain: Domain) -> Result<Number, Fault> {
         match self {
-            Self::Tile(tile) => Ok((*tile).into()),
+            Self::Tile(tile) => Ok(Number::of_tile(*tile)),
             Self::Literal(literal) => literal.value(domain),
             Self::Unary(operator, operand) => match operand.value(domain) {
                 Ok(operand) => operator.unary(&operand, domain),

@@ -2,6 +2,7 @@
 
 use super::Expression;
 use crate::arithmetic::operators::{Domain, Fault, Notation, Operator};
+use crate::arithmetic::tile;
 use std::fmt::{self, Display};
 
 /// How tightly a piece of text holds together, loosest first.
@@ -103,7 +104,8 @@ impl Expression {
 impl Display for Expression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Tile(tile) => write!(f, "{tile}"),
+            &Self::Tile(each) if tile::has_slash(each) => write!(f, "({})", tile::text(each)),
+            &Self::Tile(each) => tile::text(each).fmt(f),
             Self::Literal(literal) => write!(f, "{literal}"),
             Self::Unary(operator, a) => write_operation(f, *operator, &[(a, a.binding())], ""),
             Self::Binary(operator, a, b) => {

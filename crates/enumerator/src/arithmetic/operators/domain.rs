@@ -26,7 +26,7 @@ impl Domain {
 
     /// The greatest `n` and the greatest `m` of a value `m * n!` that is over the cap.
     pub(super) const MOST_FACTORIAL: i64 = 150;
-    const MOST_MULTIPLE: u128 = 1_000_000;
+    const MOST_MULTIPLE: u128 = 2_000_000;
 
     pub(crate) fn new(numbers: Numbers, cap: Option<MaxValue>) -> Self {
         let least = match numbers {
@@ -57,6 +57,12 @@ impl Domain {
     #[inline(always)]
     pub(crate) fn of_operands(self) -> Self {
         Self { cap: self.cap.max(MAX_TILE as u64), ..self }
+    }
+
+    /// The same, for a lone tile, which may be a fraction too.
+    #[inline(always)]
+    pub(crate) fn of_tiles(self) -> Self {
+        Self { fractions: true, ..self.of_operands() }
     }
 
     pub(crate) fn has_negatives(self) -> bool {

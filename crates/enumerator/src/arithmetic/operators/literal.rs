@@ -37,7 +37,7 @@ impl Shape {
     /// The shapes that `ops` allow for these tiles. A bare tile is no literal.
     fn all(tiles: &[Tile], ops: OperatorSet) -> impl Iterator<Item = Self> {
         let len = tiles.len() as u8;
-        let possible = (len == 1 || ops.contains(Operator::Concat)) && tiles.iter().all(|&tile| tile < 10);
+        let possible = (len == 1 || ops.contains(Operator::Concat)) && tiles.iter().all(|tile| (0..10).contains(tile));
         let most = move |operator| if ops.contains(operator) { len } else { 0 };
         (0..=most(Operator::Decimal))
             .take_while(move |_| possible)

@@ -13,6 +13,7 @@
 
 mod domain;
 mod fraction;
+mod level;
 mod literal;
 mod multiple;
 mod number;
@@ -25,6 +26,7 @@ mod undo;
 
 pub use domain::Domain;
 pub(crate) use fraction::{Fraction, gcd};
+pub(crate) use level::Level;
 pub use literal::Literal;
 pub(crate) use multiple::FactorialMultiple;
 pub use number::{Fault, Number};

@@ -1,6 +1,7 @@
 //! Exact numbers.
 
 use super::{FactorialMultiple, Fraction, Radical};
+use crate::arithmetic::tile::{self, Tile};
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{Signed, ToPrimitive};
@@ -34,6 +35,13 @@ pub(crate) enum Symbolic {
 }
 
 impl Number {
+    /// The number on a tile.
+    #[inline(always)]
+    pub(crate) fn of_tile(tile: Tile) -> Self {
+        let (numerator, denominator) = tile::parts(tile);
+        Fraction::reduced(numerator, denominator).unwrap_or(Fraction::ZERO).into()
+    }
+
     #[inline(always)]
     pub(crate) fn small(&self) -> Option<Fraction> {
         match self.0 {

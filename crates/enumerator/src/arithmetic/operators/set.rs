@@ -60,6 +60,11 @@ impl OperatorSet {
         })
     }
 
+    /// The operators' names. The multifactorials share one.
+    fn names(self) -> impl Iterator<Item = &'static str> {
+        self.iter().map(Operator::name).dedup()
+    }
+
     /// The operators that pass `test`.
     pub fn filter(self, test: impl Fn(Operator) -> bool) -> Self {
         self.iter().filter(|&operator| test(operator)).collect()
@@ -83,16 +88,17 @@ impl FromStr for OperatorSet {
 
     fn from_str(text: &str) -> Result<Self, RulesError> {
         let read = |word: &str| {
-            let operator = Self::ALL.iter().find(|operator| operator.name().eq_ignore_ascii_case(word.trim()));
-            let names = Self::ALL.iter().map(Operator::name).format(", ");
-            operator.ok_or_else(|| RulesError::new("ops", format!("`{word}` is unknown; use any of {names}")))
+            let named = Self::ALL.filter(|operator| operator.name().eq_ignore_ascii_case(word.trim()));
+            let unknown =
+                || RulesError::new("ops", format!("`{word}` is unknown; use any of {}", Self::ALL.names().join(", ")));
+            Some(named).filter(|&named| named != Self::NONE).ok_or_else(unknown)
         };
-        text.split(',').map(read).collect()
+        text.split(',').map(read).fold_ok(Self::NONE, Self::union)
     }
 }
 
 impl fmt::Display for OperatorSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.iter().map(Operator::name).format(","))
+        write!(f, "{}", self.names().format(","))
     }
 }

@@ -39,6 +39,22 @@ pub enum Operator {
     Square,
     /// `-a`
     Neg,
+    /// `a!!!`, the first of those that the rules call `multifactorial`
+    TripleFactorial,
+    /// `a!!!!`
+    QuadrupleFactorial,
+    /// `a!!!!!`
+    QuintupleFactorial,
+    /// `a!!!!!!`
+    SextupleFactorial,
+    /// `a!!!!!!!`
+    SeptupleFactorial,
+    /// `a!!!!!!!!`
+    OctupleFactorial,
+    /// `a!!!!!!!!!`
+    NonupleFactorial,
+    /// `a!!!!!!!!!!`
+    DecupleFactorial,
 }
 
 /// How an operator is written.
@@ -61,7 +77,7 @@ pub enum Notation {
 /// The simplest expression has the least total weight. Any other operator outweighs a hand's worth of the first four.
 type Entry = (Operator, &'static str, Notation, u32, &'static str);
 
-const TABLE: [Entry; 17] = {
+const TABLE: [Entry; 25] = {
     use {Notation::*, Operator::*};
     [
         (Add, "add", Infix("+"), 2, "addition"),
@@ -81,18 +97,25 @@ const TABLE: [Entry; 17] = {
         (Percent, "percent", Postfix("%"), 3400, "a percent sign"),
         (Square, "square", Call(1), 3600, "a square"),
         (Neg, "neg", Prefix("-"), 1100, "a leading minus"),
+        (TripleFactorial, "multifactorial", Postfix("!!!"), 4000, "a multifactorial"),
+        (QuadrupleFactorial, "multifactorial", Postfix("!!!!"), 4100, "a multifactorial"),
+        (QuintupleFactorial, "multifactorial", Postfix("!!!!!"), 4200, "a multifactorial"),
+        (SextupleFactorial, "multifactorial", Postfix("!!!!!!"), 4300, "a multifactorial"),
+        (SeptupleFactorial, "multifactorial", Postfix("!!!!!!!"), 4400, "a multifactorial"),
+        (OctupleFactorial, "multifactorial", Postfix("!!!!!!!!"), 4500, "a multifactorial"),
+        (NonupleFactorial, "multifactorial", Postfix("!!!!!!!!!"), 4600, "a multifactorial"),
+        (DecupleFactorial, "multifactorial", Postfix("!!!!!!!!!!"), 4700, "a multifactorial"),
     ]
 };
 
-/// The first `N` values of the factorial, the double factorial or the subfactorial, starting with its value at 0.
+/// The first `N` values of a factorial or one of its kin, starting with its value at 0.
 const fn terms<const N: usize>(operator: Operator) -> [i64; N] {
     let mut terms = [1; N];
     let mut n = 1;
     while n < N {
         terms[n] = match operator {
             Operator::Subfactorial => n as i64 * terms[n - 1] + if n % 2 == 0 { 1 } else { -1 },
-            Operator::DoubleFactorial => n as i64 * terms[n.saturating_sub(2)],
-            _ => n as i64 * terms[n - 1],
+            _ => n as i64 * terms[n.saturating_sub(operator.stride())],
         };
         n += 1;
     }
@@ -102,6 +125,16 @@ const fn terms<const N: usize>(operator: Operator) -> [i64; N] {
 const FACTORIALS: [i64; 21] = terms(Operator::Factorial);
 const DOUBLE_FACTORIALS: [i64; 34] = terms(Operator::DoubleFactorial);
 const SUBFACTORIALS: [i64; 21] = terms(Operator::Subfactorial);
+const MULTIFACTORIALS: [&[i64]; 8] = [
+    &terms::<45>(Operator::TripleFactorial),
+    &terms::<55>(Operator::QuadrupleFactorial),
+    &terms::<66>(Operator::QuintupleFactorial),
+    &terms::<75>(Operator::SextupleFactorial),
+    &terms::<85>(Operator::SeptupleFactorial),
+    &terms::<94>(Operator::OctupleFactorial),
+    &terms::<102>(Operator::NonupleFactorial),
+    &terms::<112>(Operator::DecupleFactorial),
+];
 
 fn power(base: Fraction, exponent: Fraction) -> Result<Fraction, Fault> {
     match (base.numerator().signum(), exponent.numerator().signum()) {
@@ -173,8 +206,8 @@ impl Operator {
     }
 
     /// For a factorial or one of its kin: the difference between one factor and the next.
-    pub(crate) fn stride(self) -> usize {
-        if self == Self::DoubleFactorial { 2 } else { 1 }
+    pub(crate) const fn stride(self) -> usize {
+        if let Notation::Postfix(marks) = self.notation() { marks.len() } else { 1 }
     }
 
     /// For an operator on whole numbers: its least operand, and its values from there on.
@@ -184,7 +217,7 @@ impl Operator {
             Self::DoubleFactorial => Some((0, &DOUBLE_FACTORIALS)),
             Self::Subfactorial => Some((0, &SUBFACTORIALS)),
             Self::Gamma => Some((1, &FACTORIALS)),
-            _ => None,
+            _ => Some((0, MULTIFACTORIALS.get((self as usize).checked_sub(Self::TripleFactorial as usize)?)?)),
         }
     }
 

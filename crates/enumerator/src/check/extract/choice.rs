@@ -155,7 +155,7 @@ impl<'a, I: Iterator<Item = Formula>> Reply<'a, '_, I> {
     }
 
     fn is_target(&self, number: Option<&Number>) -> bool {
-        number.and_then(Number::to_integer) == Some(self.question.target)
+        number == Some(&self.question.exact_target.number())
     }
 
     fn states_another_value(&self, at: usize) -> bool {
@@ -285,7 +285,7 @@ impl<'a, I: Iterator<Item = Formula>> Reply<'a, '_, I> {
 
     /// The formula `last`, and going back from it, the latest step that gives each number which it needs.
     fn steps(&mut self, last: usize) -> Vec<usize> {
-        let Question { hand, target, rules } = self.question;
+        let Question { hand, target, rules, .. } = self.question;
         let mut steps = vec![last];
         if self.seen[last].tiles == Some(hand.len()) || !self.has(last + 1) {
             return steps;

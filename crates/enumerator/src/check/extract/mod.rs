@@ -11,14 +11,22 @@ mod wording;
 
 pub(super) use choice::{all_steps, commitment};
 
-use crate::rules::{Arithmetic, Tile};
+use crate::rules::{Arithmetic, Target, Tile};
 
 /// What the reply was asked.
 #[derive(Clone, Copy)]
 pub(super) struct Question<'a> {
     pub hand: &'a [Tile],
+    /// The target as the words of a reply may mention it. For a fraction it is a number that none does.
     pub target: i64,
+    pub exact_target: Target,
     pub rules: &'a Arithmetic,
+}
+
+impl<'a> Question<'a> {
+    pub fn new(hand: &'a [Tile], exact_target: Target, rules: &'a Arithmetic) -> Self {
+        Self { hand, target: exact_target.whole().unwrap_or(i64::MIN), exact_target, rules }
+    }
 }
 
 /// The last `<answer>` element, or else the whole reply; then its last `\boxed{}`, or else what follows its thinking.

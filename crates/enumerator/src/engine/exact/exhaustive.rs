@@ -7,6 +7,7 @@
 use super::cost::Cost;
 use super::form::Form;
 use super::sub_hands::{Split, SubHands, TileSets};
+use crate::arithmetic::tile::is_fraction;
 use crate::expression::Expression;
 use crate::operators::{Fraction, Operator};
 use crate::rules::{Arithmetic, Numbers, Tile, Use};
@@ -22,7 +23,11 @@ const MOST_TERMS: usize = 4 + 6 * 5 + 4 * (3 * 5 * 5) + 1;
 /// Whether a hand is small enough, and none of its unreduced fractions can overflow.
 pub fn can_list(hand: &[Tile]) -> bool {
     // This product bounds the sum of a numerator and its denominator.
-    hand.len() <= MOST_TILES && hand.iter().try_fold(1i64, |bound, tile| bound.checked_mul(tile + 1)).is_some()
+    hand.len() <= MOST_TILES
+        && hand
+            .iter()
+            .try_fold(1i64, |bound, tile| bound.checked_mul(tile + 1).filter(|_| !is_fraction(*tile)))
+            .is_some()
 }
 
 /// An expression and its value. A tile has no step.

@@ -2,8 +2,8 @@
 
 use super::cost::{AWKWARD_VALUE, Cost, SYMBOLIC_VALUE};
 use super::sub_hands::Sides;
-use crate::operators::{Domain, Fraction, MOST_ROOTS_OF_POWER, Number, Operator, OperatorSet, Radical};
-use crate::rules::{Arithmetic, MaxValue, Order};
+use crate::operators::{Domain, Fraction, Level, MOST_ROOTS_OF_POWER, Number, Operator, OperatorSet, Radical};
+use crate::rules::{Arithmetic, Brackets, MaxValue, Order};
 
 /// Unary operators that a search takes in one step with a power or a root, so that it never holds the value between.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +47,7 @@ impl PowerForm {
 pub struct Grammar {
     pub ops: OperatorSet,
     pub order: Order,
+    pub has_brackets: bool,
     pub domain: Domain,
     /// Every expression costs less than this.
     pub bound: Cost,
@@ -64,7 +65,7 @@ impl Grammar {
     /// A search looks for simple expressions first, in stages, and these are the greatest weight of each stage. The
     /// first admits only the four operations on whole numbers, the second the four on any number, and each later one a
     /// few further operators.
-    pub const STAGES: [u32; 10] = [AWKWARD_VALUE - 1, 999, 1999, 3200, 4600, 6400, 9000, 12_800, 17_000, 23_000];
+    pub const STAGES: [u32; 9] = [AWKWARD_VALUE - 1, 999, 1999, 3200, 6400, 9000, 12_800, 17_000, 23_000];
 
     /// The most grammars that [`Grammar::stages`] or [`Grammar::tiers`] gives.
     pub const MOST_STAGES: usize = Self::STAGES.len() + 1;
@@ -102,6 +103,16 @@ impl Grammar {
         lower.map(below).chain([self.clone()]).collect()
     }
 
+    /// The grammar of each [`Level`], with only that level's operators. With brackets there is one, with them all.
+    pub fn levels(&self) -> Vec<Self> {
+        let only = |level| {
+            let mut moves = self.moves.clone();
+            moves.iter_mut().for_each(|moves| moves.retain(|&(op, _)| Level::of(op) == level));
+            Self { unaries: self.unaries.filter(|op| Level::of(op) == level), moves, ..self.clone() }
+        };
+        if self.has_brackets { vec![self.clone()] } else { Level::ALL.map(only).into() }
+    }
+
     /// Whether a search of `widest` below this stage's bound is as quick as one of this stage itself.
     pub fn is_tier_of(&self, widest: &Self) -> bool {
         !widest.ops.is_basic() && (!self.ops.is_basic() || self.domain == widest.domain.only_rational())
@@ -109,9 +120,12 @@ impl Grammar {
 
     fn up_to(arithmetic: &Arithmetic, signed: bool, heaviest: u32) -> Self {
         let ops = arithmetic.ops.filter(|op| op.weight() <= heaviest);
-        let order = arithmetic.order;
-        let mirrored =
-            ops.is_basic() && ops.contains(Operator::Add) && ops.contains(Operator::Sub) && order == Order::Free;
+        let (order, has_brackets) = (arithmetic.without_preference().order, arithmetic.brackets == Brackets::Yes);
+        let mirrored = ops.is_basic()
+            && ops.contains(Operator::Add)
+            && ops.contains(Operator::Sub)
+            && order == Order::Free
+            && has_brackets;
         let domain = match Domain::of(arithmetic) {
             domain if heaviest < AWKWARD_VALUE => domain.without_negatives().without_fractions(),
             domain if mirrored && !signed => domain.without_negatives(),
@@ -124,6 +138,7 @@ impl Grammar {
         Self {
             ops,
             order,
+            has_brackets,
             domain,
             bound: Cost { weight: heaviest, peak: u64::MAX },
             chain: u32::MAX,
@@ -135,7 +150,7 @@ impl Grammar {
 
     fn without_needless_negatives(self) -> Self {
         let has_signs = [Operator::Add, Operator::Sub, Operator::Neg].into_iter().all(|op| self.ops.contains(op));
-        if !has_signs || self.order != Order::Free || !self.domain.has_negatives() {
+        if !has_signs || self.order != Order::Free || !self.has_brackets || !self.domain.has_negatives() {
             return self;
         }
         let (domain, unaries) = (self.domain.without_negatives(), self.unaries.without(Operator::Neg));
@@ -176,7 +191,7 @@ impl Grammar {
 
     #[inline]
     fn has_roots_of_powers(&self) -> bool {
-        self.domain.has_large() && self.ops.contains(Operator::Sqrt)
+        self.domain.has_large() && self.has_brackets && self.ops.contains(Operator::Sqrt)
     }
 
     /// `left^right` or `root(left,right)`, perhaps with the exponent or the index negated, in the form that has a value.

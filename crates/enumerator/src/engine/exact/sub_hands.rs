@@ -167,9 +167,9 @@ impl SubHands {
                 (Order::Free, true) if part == rest => Some((part, rest, Sides::Left)),
                 (Order::Free, true) if self.is_name(part) => Some((part, rest, Sides::Either)),
                 (Order::Free, _) => None,
-                (Order::Fixed, _) if part.ilog2() > rest.trailing_zeros() => None,
-                (Order::Fixed, true) => Some((part, rest, Sides::Left)),
-                (Order::Fixed, false) => Some((rest, part, Sides::Right)),
+                (_, _) if part.ilog2() > rest.trailing_zeros() => None,
+                (_, true) => Some((part, rest, Sides::Left)),
+                (_, false) => Some((rest, part, Sides::Right)),
             };
             self.splits.extend(split.map(|(small, large, sides)| (small as u16, large as u16, sides)));
             part = (part - 1) & sub;

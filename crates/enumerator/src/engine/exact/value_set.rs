@@ -121,7 +121,7 @@ impl ValueSet {
     /// Adds what `tiles` make with no operation: a lone tile, or a literal.
     pub fn insert_leaves(&mut self, tiles: &[Tile], grammar: &Grammar) -> Result<(), OutOfRoom> {
         if let &[tile] = tiles {
-            self.insert(tile.into(), Cost::ZERO)?;
+            self.insert(Number::of_tile(tile), Cost::ZERO)?;
         }
         if grammar.ops.is_basic() {
             return Ok(());

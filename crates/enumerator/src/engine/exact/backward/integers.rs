@@ -1,6 +1,7 @@
 //! Searches for which integers a hand makes, with no expressions.
 
 use super::search::{Outcome, Search, Stop};
+use crate::arithmetic::tile::is_fraction;
 use crate::engine::exact::sub_hands::SubHand;
 use crate::engine::room::OutOfRoom;
 use crate::rules::TargetRange;
@@ -72,6 +73,9 @@ impl Search<'_> {
     pub fn greatest(self) -> Outcome<i64> {
         self.run(|search| {
             let hand = search.store.hand_mut();
+            if hand.tiles(hand.whole()).iter().copied().any(is_fraction) {
+                return Ok(Outcome::Stopped(Stop::Work));
+            }
             let mut greatest = vec![0i64; hand.whole() + 1];
             for sub in 1..=hand.whole() {
                 if hand.is_name(sub) {

@@ -1,5 +1,6 @@
 //! The search for every distinct solution: a walk that keeps the simplest expression of each [`Form`].
 
+use super::levels;
 use super::search::{Collection, Outcome, Search, Stop};
 use super::store::Store;
 use super::ways::{Chain, Way};
@@ -202,7 +203,7 @@ impl Listing {
 
 impl Search<'_> {
     /// The distinct solutions for `target` that use exactly `size` tiles, until there are about `most`.
-    pub fn solutions(self, size: usize, target: i64, most: usize) -> Outcome<Listing> {
+    pub fn solutions(self, size: usize, target: &Number, most: usize) -> Outcome<Listing> {
         self.run(|search| {
             let mut nodes = Nodes::new(most);
             let mut roots =
@@ -214,7 +215,7 @@ impl Search<'_> {
     }
 
     /// The tiles of each distinct solution for `target` with these numbers of tiles, until there are about `limit`.
-    pub fn solutions_tiles(self, sizes: RangeInclusive<usize>, target: i64, limit: usize) -> Outcome<TileSets> {
+    pub fn solutions_tiles(self, sizes: RangeInclusive<usize>, target: &Number, limit: usize) -> Outcome<TileSets> {
         self.run(|search| {
             // A factor of zero can merge an operand's expressions in pairs, so twice as many are kept.
             let (mut nodes, mut sets, mut count) = (Nodes::new(limit.saturating_mul(2)), TileSets::new(), 0);
@@ -234,7 +235,7 @@ impl Search<'_> {
         &mut self,
         nodes: &mut Nodes,
         size: usize,
-        target: i64,
+        target: &Number,
         wanted: usize,
     ) -> Result<Vec<(SubHand, usize)>, OutOfRoom> {
         let (mut roots, mut seen) = (Vec::new(), FxHashSet::default());
@@ -243,7 +244,7 @@ impl Search<'_> {
                 nodes.is_cut = true;
                 break;
             }
-            let places = self.list(nodes, sub, &target.into())?;
+            let places = self.list(nodes, sub, target)?;
             // In fixed order, two sub-hands may hold the same tiles.
             let is_free = self.store.grammar().order == Order::Free;
             roots.extend(places.filter(|&root| is_free || seen.insert(nodes.all[root].form)).map(|root| (sub, root)));
@@ -256,7 +257,7 @@ impl Search<'_> {
         if let Some(places) = nodes.listed.get(&(sub, value.clone())) {
             return Ok(places.clone());
         }
-        if sub.count_ones() >= ASK_FIRST_TILES && !self.makes(sub, value)? {
+        if levels::size(sub) >= ASK_FIRST_TILES && !self.makes(sub, value)? {
             return Ok(0..0);
         }
         let bound = self.bound;

@@ -9,6 +9,7 @@
 //! | [`meter`] | the work and the memory that one search may spend |
 //! | [`estimates`], [`row`] | a sub-hand's values, and the rounded copies that rule out most steps at a glance |
 //! | [`store`], [`shared`] | the rows of one hand, which outlast a search and may serve several threads |
+//! | [`levels`] | the sums, terms, factors and numbers of an expression without brackets |
 //! | [`ways`] | the last steps that can give a value |
 //! | [`search`] | the walk over those steps, and how a search ends |
 //! | [`simplest`], [`listing`] | the two things that a walk collects: the simplest expression, or every distinct one |
@@ -16,6 +17,7 @@
 
 mod estimates;
 mod integers;
+mod levels;
 mod listing;
 mod meter;
 mod row;

@@ -62,17 +62,24 @@ impl StoredRow {
         steps
     }
 
-    /// Makes this the row of `tiles`, in at most `room` bytes.
+    /// Makes this the row of `tiles`, in at most `room` bytes. It starts from the row of the [next level](super::levels),
+    /// or else from the tiles themselves.
     pub fn build<'a>(
         &mut self,
-        tiles: &[Tile],
+        (tiles, inner): (&[Tile], Option<&Self>),
         splits: impl Iterator<Item = SplitRows<'a>>,
         grammar: &Grammar,
         room: usize,
     ) -> Result<(), OutOfRoom> {
         let has_estimates = !grammar.ops.is_basic();
         self.values.reset(if has_estimates { room / 3 * 2 } else { room });
-        self.values.insert_leaves(tiles, grammar)?;
+        match inner {
+            None => self.values.insert_leaves(tiles, grammar)?,
+            Some(inner) => {
+                let mut light = inner.values.entries().iter().filter(|(_, cost)| *cost < grammar.bound);
+                light.try_for_each(|(value, cost)| self.values.insert(value.clone(), *cost).map(drop))?;
+            }
+        }
         for (small, large, sides) in splits {
             let (lefts, rights) = (small.values.entries(), large.values.entries());
             if has_estimates {

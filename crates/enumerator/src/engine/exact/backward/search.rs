@@ -1,6 +1,7 @@
 //! One search: the walk from a value down to the tiles, and how it ends.
 
 use super::estimates::Sought;
+use super::levels;
 use super::meter::{Allowance, Meter};
 use super::shared::SharedRows;
 use super::store::Store;
@@ -197,10 +198,10 @@ impl Search<'_> {
         shared: &mut C::Shared,
     ) -> Result<(), OutOfRoom> {
         self.walk_without_chain(sub, value, collection, shared)?;
-        if self.store.grammar().unaries == OperatorSet::NONE || collection.is_done() {
+        if self.store.grammar_of(sub).unaries == OperatorSet::NONE || collection.is_done() {
             return Ok(());
         }
-        let chains = ways::chains(self.store.grammar(), value, collection.bound(), self.meter);
+        let chains = ways::chains(self.store.grammar_of(sub), value, collection.bound(), self.meter);
         self.lacks_long_chains |= chains.lacks_long_chains;
         for chain in chains.found.into_iter().skip(1) {
             let mut operand = collection.for_operand(chain.cost);
@@ -225,12 +226,15 @@ impl Search<'_> {
         collection: &mut C,
         shared: &mut C::Shared,
     ) -> Result<(), OutOfRoom> {
-        ways::leaves(self.store, sub, value).for_each(|(leaf, cost)| collection.add_leaf(leaf, cost));
+        match self.store.inner(sub) {
+            Some(inner) => self.walk(inner, value, collection, shared)?,
+            None => ways::leaves(self.store, sub, value).for_each(|(leaf, cost)| collection.add_leaf(leaf, cost)),
+        }
         let domain = self.store.grammar().domain;
         if value.height() > self.store.ceiling(sub) || !domain.has(value) {
             return Ok(());
         }
-        let tiles = sub.count_ones();
+        let tiles = levels::size(sub);
         let least = Cost::step(Operator::Add.weight() * (tiles - 1), value);
         let breadth = collection.breadth().filter(|_| tiles >= RANKED_TILES);
         let grammar = self.store.grammar();

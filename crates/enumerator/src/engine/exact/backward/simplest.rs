@@ -110,13 +110,13 @@ impl Collection for Best {
 
 impl Search<'_> {
     /// The simplest expression for `target` that uses exactly `size` tiles.
-    pub fn simplest(self, size: usize, target: i64) -> Outcome<Expression> {
+    pub fn simplest(self, size: usize, target: &Number) -> Outcome<Expression> {
         self.run(|search| {
             let subs = Vec::from_iter(search.store.hand().of_size(size));
             let mut best = Best::below(search.bound, Goal::Simplest);
             let mut improve = |search: &mut Self, goal| {
                 subs.iter().try_for_each(|&sub| {
-                    let found = search.find(sub, &target.into(), Best::below(best.bound, goal))?;
+                    let found = search.find(sub, target, Best::below(best.bound, goal))?;
                     if found.outline.is_some() {
                         best = found;
                     }

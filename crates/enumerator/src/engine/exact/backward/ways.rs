@@ -1,6 +1,7 @@
 //! One step backwards from a value: the leaves, the unary chains and the binary steps that can end in it.
 
 use super::estimates::{Sought, move_bit};
+use super::levels;
 use super::meter::Meter;
 use super::row::StoredRow;
 use super::store::Store;
@@ -20,9 +21,9 @@ const WHILE_GROWING: usize = 3;
 /// The lone tile or the literals of `sub` that are worth `value`.
 pub fn leaves(store: &Store, sub: SubHand, value: &Number) -> impl Iterator<Item = (Expression, Cost)> + use<> {
     let (grammar, mut lone, mut literals) = (store.grammar(), None, Vec::new());
-    if sub.is_power_of_two() || grammar.ops.contains(Operator::Concat) {
+    if levels::size(sub) == 1 || grammar.ops.contains(Operator::Concat) {
         let tiles = store.hand().tiles(sub);
-        lone = value.to_integer().filter(|&tile| *tiles == [tile]);
+        lone = Some(tiles[0]).filter(|&tile| tiles.len() == 1 && Number::of_tile(tile) == *value);
         if let Some(value) = value.small().filter(|&value| !grammar.ops.is_basic() && grammar.domain.holds(value)) {
             literals = Literal::worth(value, &tiles, grammar.ops, grammar.order);
         }
@@ -161,13 +162,13 @@ impl WayStack {
         request: WayRequest,
         size: u32,
     ) -> Result<bool, OutOfRoom> {
-        let (outer, splits, mut has_stand_in) = (self.ways.len(), store.hand_mut().splits(request.sub).len(), false);
+        let (outer, splits, mut has_stand_in) = (self.ways.len(), store.splits(request.sub), false);
         for nth in 0..splits {
-            let split = store.hand_mut().split(request.sub, nth);
-            if split.small.count_ones() != size || !store.require(split.small, request.bound.weight, meter)? {
+            let Some(split) = store.split(request.sub, nth) else { continue };
+            if levels::size(split.small) != size || !store.require(split.small, request.bound.weight, meter)? {
                 continue;
             }
-            if split.large.count_ones() <= size {
+            if levels::size(split.large) <= size {
                 store.require(split.large, request.bound.weight, meter)?;
             }
             for way in self.push_single_partners(store, meter, request, split)? {
@@ -185,14 +186,14 @@ impl WayStack {
     /// Keeps the `most` promising of the ways pushed after the first `outer`, and puts the best on top. A partner is
     /// the likelier the smaller it is, and the more and larger the tiles that are left to make it.
     pub fn rank(&mut self, store: &Store, meter: &mut Meter, sub: SubHand, outer: usize, most: usize) {
-        if sub.count_ones() < RANKED_TILES {
+        if levels::size(sub) < RANKED_TILES {
             return;
         }
         let half_bits = |number: u64| u128::from(number.max(1)).pow(2).ilog2() as i32;
         meter.spend((self.ways.len() - outer) as u64);
         self.ways[outer..].sort_by_cached_key(|way| {
             let (side, partner) = &way.partner;
-            let means = half_bits(store.ceiling(*side)) + 5 * side.count_ones() as i32;
+            let means = half_bits(store.ceiling(*side)) + 5 * levels::size(*side) as i32;
             means - 2 * half_bits(partner.height()) - Cost::step(0, partner).weight as i32
         });
         self.ways.drain(outer..self.ways.len().saturating_sub(most).max(outer));
@@ -209,7 +210,7 @@ impl WayStack {
         let most_ways = (self.room_left(store) / size_of::<Way>() / WHILE_GROWING).max(self.ways.capacity());
         let (outer, mut finder) = (self.ways.len(), PartnerFinder::new(store, request, split, &mut self.ways));
         let small = store.row(split.small).expect("the smaller side's row was required");
-        let (entries, moves) = (small.values.entries(), store.grammar().moves(split.sides));
+        let (entries, moves) = (small.values.entries(), store.grammar_of(request.sub).moves(split.sides));
         let mut try_known = |known: &(Number, Cost), wanted: u32| {
             let moves = moves.iter().filter(|&&(operator, is_left)| wanted & move_bit(operator, is_left) != 0);
             moves.for_each(|&(operator, is_left)| finder.try_move(known, operator, is_left));
@@ -260,9 +261,12 @@ impl WayStack {
                 == Some(request.value)
         };
         let with = |partner: &Number| Way { partner: (large, partner.clone()), ..way.clone() };
-        if large.count_ones() > request.most_partner_tiles && store.grammar().ops.contains(Operator::Add) {
-            let sum = domain.admit(store.hand().tiles(large).iter().sum::<i64>().into());
-            if let Some(sum) = sum.ok().filter(fits) {
+        if levels::size(large) > request.most_partner_tiles
+            && store.grammar().ops.contains(Operator::Add)
+            && store.grammar().has_brackets
+        {
+            let add = |sum: Number, &tile| Operator::Add.binary(&sum, &Number::of_tile(tile), domain);
+            if let Some(sum) = store.hand().tiles(large).iter().try_fold(0.into(), add).ok().filter(fits) {
                 self.ways.push(with(&sum));
                 return Ok(true);
             }
@@ -301,13 +305,13 @@ struct PartnerFinder<'a> {
 impl<'a> PartnerFinder<'a> {
     #[inline(always)]
     fn new(store: &'a Store, request: WayRequest<'a>, split: Split, ways: &'a mut Vec<Way>) -> Self {
-        let (grammar, tiles) = (store.grammar(), split.large.count_ones());
+        let (grammar, tiles) = (store.grammar(), levels::size(split.large));
         Self {
             grammar,
             request,
             split,
             large: (store.row(split.large), store.ceiling(split.large)),
-            domain: if tiles == 1 { grammar.domain.of_operands() } else { grammar.domain },
+            domain: if tiles == 1 { grammar.domain.of_tiles() } else { grammar.domain },
             step: Cost::step(0, request.value),
             least: Cost { weight: Operator::Add.weight() * (tiles - 1), peak: 0 },
             ways,
