@@ -199,11 +199,11 @@ def test_values_with_no_common_type_come_back_as_their_text(audit):
 def test_a_bad_csv_row_has_its_line_and_loses_no_other(audit):
     text = (
         b'nums,target,answer\n3 8,24,"3*\n8"\n\n3 x,24,1\n3,8,24,3*8\n3 8,24,"3*8\n3 8,1.000,1\n'
-        b'3 8,,1\n3 8,24,3\xd78\n3 8,24.5,1\n4 6,24,"4*6"\n'
+        b'3 8,,1\n3 8,24,3\xd78\n3 8,24/0,1\n4 6,24,"4*6"\n'
     )
     result = audit("check", "a.csv", text)
     assert column(result, "correct") == [True, *[None] * 7, True]
-    causes = ["`3 x`", "4 cells", "quote", "`1.000`", "no target", "UTF-8", "`24.5`"]
+    causes = ["`3 x`", "4 cells", "quote", "`1.000`", "no target", "UTF-8", "`24/0`"]
     for line, cause, error in zip(range(5, 12), causes, column(result, "error")[1:-1], strict=True):
         assert error.startswith(f"line {line}: ") and cause in error and error in result.stderr
     assert result.returncode == 2

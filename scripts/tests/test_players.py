@@ -30,9 +30,9 @@ def test_a_year_stands_for_its_digits_and_keeps_their_order_where_it_can(reachma
     def key(*args):
         return solved(reachmap, *args, "--study", "year:nctm", "--targets", "0-100", status=1)
 
-    preferred, fixed = key("2027", "--order", "prefer"), key("2", "0", "2", "7", "--order", "fixed")
+    preferred, fixed = key("2020", "--order", "prefer"), key("2", "0", "2", "0", "--order", "fixed")
     assert [row["in_order"] == "true" for row in preferred] == [row["reached"] == "true" for row in fixed]
-    assert [row["reached"] for row in preferred] == [row["reached"] for row in key("2,0,2,7")]
+    assert [row["reached"] for row in preferred] == [row["reached"] for row in key("2,0,2,0")]
     assert {row["in_order"] for row in preferred} == {"true", "false", ""}
 
 

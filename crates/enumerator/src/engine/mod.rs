@@ -15,7 +15,7 @@ pub mod room;
 pub mod vector;
 
 use crate::memory::{Budget, OverBudget};
-use crate::operators::{Domain, OperatorSet};
+use crate::operators::{Domain, Operator, OperatorSet};
 use crate::rules::{Arithmetic, Brackets, Numbers, Order, Tile};
 use exact::backward::{Allowance, BackwardEngine, Outcome};
 use exact::exhaustive;
@@ -24,6 +24,9 @@ use std::ops::RangeInclusive;
 
 /// The kernel takes longer to start on a lone hand of fewer tiles than the forward engine takes to finish it.
 const LONE_HAND_FOR_KERNEL: usize = 6;
+
+/// With powers and this many tiles, the rows that the forward engine needs cost more than a walk for each target.
+const POWERS_FOR_BACKWARD: usize = 7;
 
 /// What is wanted of an engine.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,14 +100,15 @@ pub fn complete_bitmap(
     (budget, most_work): (Budget, u64),
 ) -> Result<(), OverBudget> {
     let (grammar, targets) = (forward.whole_grammar(), forward.targets());
-    let bytes =
-        match (!grammar.domain.is_real() && grammar.has_brackets).then(|| forward.add_targets(hand, known, bitmap)) {
-            Some(Ok(())) => return Ok(()),
-            Some(Err(RowTooLarge::ForRoom { bytes })) if budget.fewer_threads_would_give(bytes) => {
-                return Err(budget.exceeded());
-            }
-            _ => forward.give_up_room(),
-        };
+    let has_long_rows = grammar.ops.contains(Operator::Pow) && hand.len() >= POWERS_FOR_BACKWARD;
+    let suits_forward = !grammar.domain.is_real() && grammar.has_brackets && !has_long_rows;
+    let bytes = match suits_forward.then(|| forward.add_targets(hand, known, bitmap)) {
+        Some(Ok(())) => return Ok(()),
+        Some(Err(RowTooLarge::ForRoom { bytes })) if budget.fewer_threads_would_give(bytes) => {
+            return Err(budget.exceeded());
+        }
+        _ => forward.give_up_room(),
+    };
     let (mut backward, sizes) =
         (BackwardEngine::new(forward.whole_grammar().clone()), forward.usage().sizes(hand.len()));
     match backward.search(hand, Allowance { work: most_work, bytes }).add_targets(sizes, targets, bitmap) {

@@ -34,7 +34,7 @@ fn held(x: Root, may_pass: bool, rules: &Arithmetic) -> Option<Root> {
             while (&times % (n + 1_u32)).is_zero() {
                 (times, n) = (times / (n + 1), n + 1);
             }
-            may_pass && x.0.is_integer() && n <= 150 && times <= 2_000_000.into()
+            may_pass && x.0.is_integer() && n <= 150 && times <= 1_000_000.into()
         }
         _ => true,
     };

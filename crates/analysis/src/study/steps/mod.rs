@@ -123,9 +123,10 @@ impl Step {
         let hands = |query: &str| rows::hands(&setting.select(query)?, budget);
         match self {
             Self::Sql(query) => setting.select(query),
-            Self::Reach(query) => {
-                for_each(query, &|row, budget| Ok(query::diff(setting.dataset()?, &row.hand("hand")?, &[], budget)?))
-            }
+            Self::Reach(query) => for_each(query, &|row, budget| match row.text("targets") {
+                Ok(targets) => solving::reach(row, setting.set()?, targets.parse()?, budget),
+                Err(_) => Ok(query::diff(setting.dataset()?, &row.hand("hand")?, &[], budget)?),
+            }),
             Self::Supersets(query) => for_each(query, &|row, budget| {
                 select(Selection::supersets(setting.dataset()?, &row.hand("hand")?)?, budget)
             }),

@@ -5,6 +5,8 @@ use crate::answers::{Findings, Output, RuleLadder, Solution, table};
 use crate::study::{RuleSet, StepError};
 use itertools::Itertools;
 use polars::prelude::*;
+use reachmap_enumerator::dataset::DatasetError;
+use reachmap_enumerator::enumerate;
 use reachmap_enumerator::memory::Budget;
 use reachmap_enumerator::operators::{Operator, OperatorSet};
 use reachmap_enumerator::rules::{Hand, Numbers, Order, TargetRange};
@@ -34,6 +36,14 @@ pub fn solutions(row: &InputRow, set: &RuleSet, budget: Budget) -> Result<DataFr
         );
     }
     Ok(df!("expression" => found.expressions.iter().map(ToString::to_string).collect_vec())?)
+}
+
+/// The targets in a range that the row's hand reaches, found with no dataset.
+pub fn reach(row: &InputRow, set: &RuleSet, targets: TargetRange, budget: Budget) -> Result<DataFrame, StepError> {
+    let bitmap = enumerate::reach(&row.hand("hand")?, targets, &row.arithmetic(&set.spec)?, budget)
+        .map_err(DatasetError::from)?;
+    budget.less((bitmap.len() + targets.count(&bitmap) * size_of::<i64>()) as u64)?;
+    Ok(df!("target" => targets.reached(&bitmap).collect_vec())?)
 }
 
 /// The verdict on the row's answer.

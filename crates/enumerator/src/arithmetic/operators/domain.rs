@@ -21,12 +21,12 @@ impl Domain {
     pub const UNBOUNDED: Self = Self { least: i64::MIN, fractions: true, cap: u64::MAX, radicals: false, large: false };
 
     /// The greatest height of an irrational root's radicand. Higher limits here and below make every row longer. These
-    /// are about the least with which seven fours match the players' records up to 2017.
+    /// are about the least with which seven fours match all but three of the players' records up to 2017.
     const MOST_RADICAND: u64 = 2000;
 
     /// The greatest `n` and the greatest `m` of a value `m * n!` that is over the cap.
     pub(super) const MOST_FACTORIAL: i64 = 150;
-    const MOST_MULTIPLE: u128 = 2_000_000;
+    const MOST_MULTIPLE: u128 = 1_000_000;
 
     pub(crate) fn new(numbers: Numbers, cap: Option<MaxValue>) -> Self {
         let least = match numbers {

@@ -17,7 +17,7 @@ use std::sync::Arc;
 const FIRST_REVIEW: u64 = 48;
 
 /// With operators beyond the first four, a step of a build takes as long as this many operations of a walk.
-const FURTHER_STEP_WORK: u64 = 5;
+const FURTHER_STEP_WORK: u64 = 6;
 
 /// A hand with up to this many sub-hands leaves its small allocations to the next hand.
 const REUSED_SLOTS: usize = 256;
@@ -294,7 +294,7 @@ impl Store {
         }
         let grammar = &self.tiers[level][tier];
         let limited = grammar.unaries.without(Operator::Neg).iter().filter(|op| op.needs_chain_limit()).count() as u64;
-        let each = FURTHER_STEP_WORK + limited * u64::from(grammar.chain.min(8));
+        let each = FURTHER_STEP_WORK + FURTHER_STEP_WORK / 2 * limited * u64::from(grammar.chain.min(8));
         Some(if grammar.ops.is_basic() { steps } else { steps.saturating_mul(each) })
     }
 
