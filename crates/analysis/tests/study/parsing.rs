@@ -65,7 +65,7 @@ fn a_refusal_names_the_cause_and_what_would_work() {
     for (top, rest, expected) in [
         ("titel = 'x'", "", "`title`"),
         ("", "hnad = 3", "`hand`"),
-        ("", "numbers = 'real'", "rational"),
+        ("", "numbers = 'complex'", "rational"),
         ("", "keep = 'all'", "counts"),
         ("kind = 'grid'", "", "takes no rules"),
         ("ladder = ['up']", "", "no rule set `up`"),

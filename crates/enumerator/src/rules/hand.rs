@@ -26,7 +26,10 @@ impl Hand {
     /// Refuses a hand with fractions, for work that is only on whole numbers.
     pub(crate) fn require_whole(&self) -> Result<(), RulesError> {
         if self.has_fractions() {
-            return Err(RulesError::new("hand", format!("{self} has a fraction, which only `solve` and `check` take")));
+            return Err(RulesError::new(
+                "hand",
+                format!("{self} has a fraction; write whole numbers, or use `solve` or `check`"),
+            ));
         }
         Ok(())
     }
