@@ -1,5 +1,6 @@
 """Solving and grading, for one puzzle or a table of them."""
 
+from fractions import Fraction
 from os import PathLike
 from pathlib import Path
 from types import SimpleNamespace
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 Table: TypeAlias = Frame | PathLike[str]
-Target: TypeAlias = SupportsIndex | str
+Target: TypeAlias = SupportsIndex | float | Fraction | str
 
 _FOR_TABLES = Checking.__optional_keys__ - RULE_KEYWORDS - Resources.__optional_keys__
 
@@ -31,6 +32,7 @@ class Solution(_Row):
     """What a hand can do about one target. It is true if the target is reached."""
 
     target: int
+    """The target. A fraction is text instead, such as `"7.5"`, and so is its `value`."""
     reached: bool
     value: int | None
     """The target, or else the nearest integer that the hand makes."""
@@ -40,6 +42,8 @@ class Solution(_Row):
     """The same, a step at a time."""
     note: str | None
     """What a miss means, and any limit that the search reached."""
+    in_order: bool | None = None
+    """With `order="prefer"`, whether the expression keeps the tiles in their order."""
     set: str | None = None
     """The first of a study's rule sets that reaches the target, if it has a ladder of them."""
     fewest_tiles: int | None = None

@@ -5,11 +5,12 @@ tuple stands for its items, and never for the range between them. `None` leaves 
 """
 
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from os import PathLike
 from typing import Literal, Protocol, SupportsIndex, TypeAlias, TypedDict
 
-Hand: TypeAlias = str | Iterable[SupportsIndex | str]
-"""Tiles in a list, a tuple or an array, or text such as `"3 3 8 8"`."""
+Hand: TypeAlias = str | Iterable[SupportsIndex | float | Fraction | str]
+"""Tiles in a list, a tuple or an array, or text such as `"3 3 8 8"`. Only `solve` and `check` take fractions."""
 
 Span: TypeAlias = SupportsIndex | range | str
 """One number, a `range`, or text with both ends included, such as `"100-999"`."""
