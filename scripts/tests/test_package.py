@@ -8,6 +8,7 @@ import pickle
 import random
 import sys
 import typing
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -68,7 +69,14 @@ def test_the_examples_in_docstrings_run_as_shown(module, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "rules", [{}, {"study": "countdown"}, {"use": "any", "numbers": "integer", "max_value": 60}, {"order": "fixed"}]
+    "rules",
+    [
+        {},
+        {"study": "countdown"},
+        {"use": "any", "numbers": "integer", "max_value": 60},
+        {"order": "fixed"},
+        {"order": "prefer", "brackets": False},
+    ],
 )
 def test_one_puzzle_is_solved_as_the_command_solves_it(rules):
     dice = random.Random(1)
@@ -181,6 +189,28 @@ def test_a_set_is_filtered_and_can_leave_out_a_table_or_be_made_of_one(tmp_path)
     rm.puzzles("twenty-four", file=new, out=tmp_path / "sheet", worksheet=True, title="--- Friday")
     assert "--- Friday" in (tmp_path / "sheet/worksheet.html").read_text()
     assert pl.read_parquet(tmp_path / "sheet/puzzles.parquet")["nums"].equals(new["nums"])
+
+
+def test_tiles_and_targets_may_be_fractions_cards_or_a_year():
+    for hand, target, rules in [
+        ([Fraction(1, 4), 0.5, "3", 1], 24, {}),
+        ([3, 5, 2], 7.5, {}),
+        ([1, 3], Fraction(1, 3), {}),
+        (["A", 2, 3, "Q"], 24, {}),
+        ([2027], 11, {"study": "year"}),
+        ([3, 3, 4], 144, {"ops": "add,sqrt,pow", "numbers": "real"}),
+        ([7], 28, {"ops": ["multifactorial"]}),
+    ]:
+        solved = rm.solve(hand, target, **rules)
+        assert solved.value == solved.target == target and rm.check(hand, target, solved.expression, **rules)
+        assert rm.rewards.Grader(**rules).accuracy([solved.expression], [hand], [target]) == [1.0]
+    assert rm.solve([5, 2, 3], 21, order="fixed") and not rm.solve([5, 2, 3], 21, order="fixed", brackets=False)
+    assert [rm.solve([2, 8], target, order="prefer").in_order for target in [16, 4]] == [True, False]
+
+
+def test_a_fraction_late_in_a_long_table_changes_no_column_s_type():
+    rows = pl.DataFrame({"nums": ["3 8"] * 40_000 + ["1/2 3"], "target": [24] * 40_000 + [1.5]}, strict=False)
+    assert rm.solve(rows)["reached"].to_list() == [True] * 40_000 + [None]
 
 
 def test_sql_joins_a_table_of_the_caller_s(game):
@@ -299,6 +329,7 @@ except KeyboardInterrupt:
     [
         "reachmap.enumerate('hundred', out='long')",
         "reachmap.solve(range(2, 11), 987654, measure='all')",
+        "reachmap.solve([4] * 6, targets=range(10**6), ops='add,sub,mul,div,pow,sqrt,factorial')",
         "reachmap.puzzles('countdown', count=10**6)",
         "reachmap.solve(pl.DataFrame({'nums': [[n, 3, 7, 11, 19, 23, 97] for n in range(9999)]}), 987654321)",
         "game.sql('SELECT sum(a.target % b.target) FROM pairs a, pairs b')",

@@ -4,20 +4,19 @@ from fractions import Fraction
 from os import PathLike
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, TypeAlias, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, overload
 
 from reachmap import _native
 from reachmap._commands import is_table, run
 from reachmap._rules import RULE_KEYWORDS, checker, solver
 from reachmap._words import flags
-from reachmap.keywords import Checking, Frame, Hand, Resources, Solving, Span
+from reachmap.keywords import Checking, Frame, Hand, Number, Resources, Solving, Span
 
 if TYPE_CHECKING:
     import polars as pl
 
 
 Table: TypeAlias = Frame | PathLike[str]
-Target: TypeAlias = SupportsIndex | float | Fraction | str
 
 _FOR_TABLES = Checking.__optional_keys__ - RULE_KEYWORDS - Resources.__optional_keys__
 
@@ -31,10 +30,9 @@ class _Row(SimpleNamespace):
 class Solution(_Row):
     """What a hand can do about one target. It is true if the target is reached."""
 
-    target: int
-    """The target. A fraction is text instead, such as `"7.5"`, and so is its `value`."""
+    target: int | Fraction
     reached: bool
-    value: int | None
+    value: int | Fraction | None
     """The target, or else the nearest integer that the hand makes."""
     expression: str | None
     """The simplest expression for `value`."""
@@ -84,18 +82,18 @@ class Verdict(_Row):
 
 
 @overload
-def solve(hand: Table, target: Target | None = None, **keywords: Unpack[Solving]) -> "pl.DataFrame": ...
+def solve(hand: Table, target: Number | None = None, **keywords: Unpack[Solving]) -> "pl.DataFrame": ...
 @overload
-def solve(hand: Hand, target: Target | None = None, **keywords: Unpack[Solving]) -> Solution: ...
+def solve(hand: Hand, target: Number | None = None, **keywords: Unpack[Solving]) -> Solution: ...
 @overload
 def solve(hand: Hand | Table, *, targets: Span, all: bool = False, **keywords: Unpack[Solving]) -> "pl.DataFrame": ...
 @overload
 def solve(
-    hand: Hand, target: Target | None = None, *, all: Literal[True], **keywords: Unpack[Solving]
+    hand: Hand, target: Number | None = None, *, all: Literal[True], **keywords: Unpack[Solving]
 ) -> "pl.DataFrame": ...
 def solve(
     hand: Hand | Table,
-    target: Target | None = None,
+    target: Number | None = None,
     *,
     targets: Span | None = None,
     all: bool = False,
@@ -113,7 +111,8 @@ def solve(
     - a DataFrame or a `Path` in place of the hand: its rows with their solutions. `target` serves rows that have none.
 
     The rules are a `study`, or keywords such as `use="any"` and `ops`; see `reachmap.keywords.Solving`. With no study,
-    a step may be any rational number. `measure="all"` adds how hard each puzzle is.
+    a step may be any rational number, or any real one if `ops` has a root or a power. `measure="all"` adds
+    how hard each puzzle is.
     """
     if is_table(hand) or isinstance(hand, PathLike):
         return _audit("solve", hand, {"target": target, "targets": targets, "all": all, **keywords})
@@ -122,7 +121,10 @@ def solve(
         return _solution(row)
     asked = {"target": target, "targets": targets, "all": all, **keywords, **({"steps": True} if is_one_row else {})}
     rows = run(["solve", *flags(("solve",), asked), "--", _native.hand_text(hand)])
-    return _solution(rows.drop("hint", "rules").row(0, named=True)) if is_one_row and len(rows) == 1 else rows
+    if not is_one_row or len(rows) != 1:
+        return rows
+    row = rows.drop("hint", "rules").row(0, named=True)
+    return _solution(row | {name: Fraction(row[name]) for name in ["target", "value"] if isinstance(row[name], str)})
 
 
 def _solution(row: dict[str, Any]) -> Solution:
@@ -131,13 +133,13 @@ def _solution(row: dict[str, Any]) -> Solution:
 
 
 @overload
-def check(hand: Table, target: Target | None = None, **keywords: Unpack[Checking]) -> "pl.DataFrame": ...
+def check(hand: Table, target: Number | None = None, **keywords: Unpack[Checking]) -> "pl.DataFrame": ...
 @overload
-def check(hand: Hand, target: Target | None, answer: str, **keywords: Unpack[Checking]) -> Verdict: ...
+def check(hand: Hand, target: Number | None, answer: str, **keywords: Unpack[Checking]) -> Verdict: ...
 @overload
 def check(hand: Hand, *, answer: str, **keywords: Unpack[Checking]) -> Verdict: ...
 def check(
-    hand: Hand | Table, target: Target | None = None, answer: str | None = None, **keywords: Unpack[Checking]
+    hand: Hand | Table, target: Number | None = None, answer: str | None = None, **keywords: Unpack[Checking]
 ) -> "Verdict | pl.DataFrame":
     """Grade an answer exactly, and say why it is wrong. The answer is parsed, never executed.
 
@@ -148,7 +150,8 @@ def check(
     hand gives its rows with their verdicts, as a polars DataFrame.
 
     The rules are a `study`, or keywords such as `use="any"` and `ops`; see `reachmap.keywords.Checking`. With no study,
-    a step may be any rational number, and a leading minus is accepted.
+    a step may be any rational number, or any real one if `ops` has a root or a power, and a leading
+    minus is accepted.
     """
     if is_table(hand) or isinstance(hand, PathLike):
         return _audit("check", hand, {"target": target, "answer": answer, **keywords})

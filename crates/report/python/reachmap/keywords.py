@@ -9,8 +9,11 @@ from fractions import Fraction
 from os import PathLike
 from typing import Literal, Protocol, SupportsIndex, TypeAlias, TypedDict
 
-Hand: TypeAlias = str | Iterable[SupportsIndex | float | Fraction | str]
-"""Tiles in a list, a tuple or an array, or text such as `"3 3 8 8"`. Only `solve` and `check` take fractions."""
+Number: TypeAlias = SupportsIndex | float | Fraction | str
+"""A tile or a target. In `solve` and `check` it may be a fraction, or text such as `"1/4"` or `"Q"`."""
+
+Hand: TypeAlias = str | Iterable[Number]
+"""Tiles in a list, a tuple or an array, or text such as `"3 3 8 8"`."""
 
 Span: TypeAlias = SupportsIndex | range | str
 """One number, a `range`, or text with both ends included, such as `"100-999"`."""

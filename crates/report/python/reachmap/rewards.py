@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 from reachmap._rules import RULE_KEYWORDS, checker
-from reachmap.keywords import PuzzleRules
+from reachmap.keywords import Number, PuzzleRules
 
 __all__ = ["Grader", "accuracy", "compute_score"]
 
@@ -30,7 +30,7 @@ class Grader:
     def __init__(
         self,
         *,
-        target: int | None = None,
+        target: Number | None = None,
         nums_column: str | None = None,
         target_column: str = "target",
         **rules: Unpack[PuzzleRules],

@@ -19,7 +19,7 @@ mod rendezvous;
 mod report;
 mod resources;
 mod rule_flags;
-mod rule_sets;
+pub(crate) mod rule_sets;
 mod solve;
 mod studies;
 mod verify;

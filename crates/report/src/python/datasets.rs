@@ -27,7 +27,8 @@ pub fn matrix(arguments: &Bound<'_, PyTuple>) -> PyResult<Py<PyAny>> {
     type Hands<'py> = Option<Vec<Bound<'py, PyAny>>>;
     let (dir, hands, targets, memory, on_tick): (PathBuf, Hands, Option<Vec<String>>, Option<String>, _) =
         arguments.extract()?;
-    let hands: Option<Vec<_>> = hands.map(|hands| hands.iter().map(values::hand).try_collect()).transpose()?;
+    let hands: Option<Vec<_>> =
+        hands.map(|hands| hands.iter().map(|hand| values::hand(hand, str::parse)).try_collect()).transpose()?;
     let targets = targets.map(|ranges| ranges.iter().map(|range| range.parse::<TargetRange>()).try_collect());
     let targets: Option<Vec<_>> = targets.transpose().map_err(refusal)?;
     let memory = memory.map(|size| size.parse::<Memory>()).transpose().map_err(PyValueError::new_err)?;

@@ -2,7 +2,7 @@
 
 use super::commands::parse;
 use super::values::{self, function, refusal};
-use crate::cli::Command;
+use crate::cli::{Command, rule_sets::RuleSets};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -12,9 +12,11 @@ use reachmap_enumerator::memory::Memory;
 use reachmap_enumerator::rules::{Hand, MAX_TARGET, Target};
 use reachmap_enumerator::solve::Ladder;
 use serde_json::Value;
+use std::{ops::RangeInclusive, sync::Arc};
 
-/// Under the four operations, a hand of up to this many tiles is solved too soon to need Ctrl-C.
-const QUICK_HAND: usize = 6;
+/// Under the four operations, a hand of so many tiles is solved too soon to need Ctrl-C. A lone number is left to the
+/// command, since it may stand for its digits.
+const QUICK_HANDS: RangeInclusive<usize> = 2..=6;
 
 /// A reply of fewer bytes takes less time to grade than it may take to get the GIL back.
 const LONG_REPLY: usize = 20_000;
@@ -27,7 +29,7 @@ pub fn solver(arguments: &Bound<'_, PyTuple>) -> PyResult<Py<PyAny>> {
     let outputs = [vec![Output::TARGET], rules.solution_outputs(), vec![Output::STEPS, Output::NOTE]].concat();
     let solve = move |arguments: &Bound<'_, PyTuple>| {
         let py = arguments.py();
-        let tiles = values::whole_tiles(&arguments.get_item(0)?).filter(|tiles| tiles.len() <= QUICK_HAND);
+        let tiles = values::whole_tiles(&arguments.get_item(0)?).filter(|tiles| QUICK_HANDS.contains(&tiles.len()));
         let hand = tiles.filter(|_| rules.widest().ops.is_basic()).and_then(|tiles| Hand::new(tiles).ok());
         let Some((hand, target)) = hand.zip(whole_target(&arguments.get_item(1)?)) else { return Ok(py.None()) };
         let sets = rules.sets.iter().map(|set| set.1);
@@ -41,22 +43,24 @@ pub fn solver(arguments: &Bound<'_, PyTuple>) -> PyResult<Py<PyAny>> {
 /// For the words of a `check` command, two functions of a hand, a target and a reply: its row, and its reward.
 pub fn checker(arguments: &Bound<'_, PyTuple>) -> PyResult<Py<PyAny>> {
     let (Command::Check(args), _) = parse(arguments.get_item(0)?.extract()?)? else { unreachable!("it is `check`") };
-    let (rules, default_target, _) = args.rules().map_err(refusal)?;
-    let (py, outputs) = (arguments.py(), rules.verdict_outputs());
-    let (for_rewards, rules) = (rules.clone(), rules);
+    let grading = Arc::new(args.rules().map_err(refusal)?);
+    let (py, outputs, for_rewards) = (arguments.py(), grading.0.verdict_outputs(), grading.clone());
     let check = move |arguments: &Bound<'_, PyTuple>| {
-        row(arguments.py(), &outputs, &rules, &grade(&rules, default_target, arguments)?.into())
+        row(arguments.py(), &outputs, &grading.0, &grade(&grading, arguments)?.into())
     };
     let reward = move |arguments: &Bound<'_, PyTuple>| {
-        f64::from(grade(&for_rewards, default_target, arguments)?.verdict.fault.is_none()).into_py_any(arguments.py())
+        f64::from(grade(&for_rewards, arguments)?.verdict.fault.is_none()).into_py_any(arguments.py())
     };
     (function(py, c"check", check)?, function(py, c"reward", reward)?).into_py_any(py)
 }
 
-fn grade(rules: &RuleLadder, default_target: Option<Target>, arguments: &Bound<'_, PyTuple>) -> PyResult<Graded> {
+fn grade(
+    (rules, default_target, sets): &(RuleLadder, Option<Target>, RuleSets),
+    arguments: &Bound<'_, PyTuple>,
+) -> PyResult<Graded> {
     let (hand, target, reply): (_, Option<Bound<'_, PyAny>>, _) = arguments.extract()?;
     let reply = values::reply_text(&reply);
-    let hand = values::hand(&hand)?;
+    let hand = values::hand(&hand, |text| sets.hand(text))?;
     rules.widest().admit_tiles(&hand).map_err(refusal)?;
     let target = match target {
         Some(target) => {

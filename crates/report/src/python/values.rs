@@ -6,7 +6,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyCFunction, PyDict, PyString, PyTuple};
 use pyo3::{IntoPyObjectExt, intern};
-use reachmap_enumerator::rules::{Hand, MAX_HAND};
+use reachmap_enumerator::rules::{Hand, MAX_HAND, RulesError};
 use std::ffi::CStr;
 
 /// The most items that are read as tiles. A hand of more than [`MAX_HAND`] is refused anyway, and one may never end.
@@ -54,10 +54,11 @@ fn written(hand: &Bound<'_, PyAny>) -> PyResult<String> {
     items.take(MOST_ITEMS).map(word).process_results(|mut words| words.join(" "))
 }
 
-pub fn hand(hand: &Bound<'_, PyAny>) -> PyResult<Hand> {
-    match whole_tiles(hand) {
+/// Several integers are a hand as they stand. Anything else is written out, for `read`.
+pub fn hand(hand: &Bound<'_, PyAny>, read: impl Fn(&str) -> Result<Hand, RulesError>) -> PyResult<Hand> {
+    match whole_tiles(hand).filter(|tiles| tiles.len() > 1) {
         Some(tiles) => Hand::new(tiles),
-        None => Hand::with_fractions(&written(hand)?),
+        None => read(&written(hand)?),
     }
     .map_err(refusal)
 }
