@@ -163,6 +163,11 @@ def test_a_table_of_puzzles_keeps_its_own_columns(tmp_path, caplog):
     assert rm.check(mine.clear(), 24).schema == rm.check(mine, 24).schema
 
 
+def test_a_column_goes_in_and_comes_back_with_no_copy():
+    mine = pl.DataFrame({"nums": ["3 8"] * 100, "weight": np.arange(100.0)})
+    assert np.shares_memory(mine["weight"].to_numpy(), rm.solve(mine, 24)["weight"].to_numpy())
+
+
 def test_a_long_table_comes_back_in_order():
     rows = pl.select(n=pl.int_range(70_000)).with_columns(nums=pl.concat_list("n", 2), target=pl.col("n") * 2)
     solved = rm.solve(pl.concat([rows[:11], rows[11:]], rechunk=False))
