@@ -6,6 +6,7 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use reachmap_enumerator::enumerate::{self, Batch, EnumerateError, Plan, VectorLevel};
 use reachmap_enumerator::memory::Memory;
+use reachmap_enumerator::operators::Operator;
 use reachmap_enumerator::oracle;
 use reachmap_enumerator::rules::{Arithmetic, Hand, Numbers, Rules, TargetRange, Tile, Use};
 use std::ops::RangeInclusive;
@@ -35,7 +36,15 @@ fn random_rules(random: &mut ChaCha8Rng, hand_size: usize, spare_tiles: usize, s
     };
     let widest = *[1, 70, 1100, 1100, 12_000, 300_000].choose(random).unwrap();
     let targets = TargetRange::new(low, low + random.random_range(0..widest)).unwrap();
-    let arithmetic = Arithmetic { usage: *[Use::All, Use::Any].choose(random).unwrap(), numbers, ..Default::default() };
+    let mut arithmetic =
+        Arithmetic { usage: *[Use::All, Use::Any].choose(random).unwrap(), numbers, ..Default::default() };
+    if random.random_bool(0.4) {
+        arithmetic.ops = (0..3).map(|_| Operator::ALL[random.random_range(0..4)]).collect();
+    }
+    if random.random_bool(0.3) {
+        let caps = [random.random_range(1..=scale), (targets.high() - 20).max(1), targets.high().max(1) * 3 / 2, 5000];
+        arithmetic.max_value = caps.choose(random).unwrap().to_string().parse().ok();
+    }
     Rules::new(tiles.iter().join(",").parse().unwrap(), hand_size, vec![], targets, arithmetic).unwrap()
 }
 
@@ -77,22 +86,22 @@ fn check_random_rules(cases: u64, hand_sizes: RangeInclusive<usize>, spare_tiles
 
 #[test]
 fn hands_of_up_to_five_tiles_agree_with_the_oracle() {
-    check_random_rules(120, 1..=5, 3, &[3, 12, 12, 100, 1000, 1_000_000, 1_000_000_000_000]);
+    check_random_rules(300, 1..=5, 3, &[3, 12, 12, 100, 1000, 1_000_000, 1_000_000_000_000]);
 }
 
 #[test]
 fn hands_of_six_tiles_agree_with_the_oracle() {
-    check_random_rules(150, 6..=6, 2, &[3, 12, 25, 100, 200, 3000, 1_000_000]);
+    check_random_rules(400, 6..=6, 2, &[3, 12, 25, 100, 200, 3000, 1_000_000]);
 }
 
 #[test]
 fn hands_of_seven_tiles_agree_with_the_oracle() {
-    check_random_rules(24, 7..=7, 1, &[3, 12, 30, 100, 5000]);
+    check_random_rules(60, 7..=7, 1, &[3, 12, 30, 100, 5000]);
 }
 
 #[test]
 fn hands_of_eight_and_nine_small_tiles_agree_with_the_oracle() {
-    check_random_rules(8, 8..=9, 1, &[2, 4, 9]);
+    check_random_rules(20, 8..=9, 1, &[2, 4, 9]);
 }
 
 #[test]

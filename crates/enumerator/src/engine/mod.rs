@@ -2,7 +2,7 @@
 //!
 //! | engine | finds | under | in |
 //! | --- | --- | --- | --- |
-//! | kernel | the bitmaps of many hands at once | the four operations, without fractions | [`vector`] |
+//! | kernel | the bitmaps of many hands at once | any of the four operations, without fractions | [`vector`] |
 //! | forward | one hand's bitmap, from its sub-hands' values | any rules | [`exact::forward`] |
 //! | backward | expressions for one target, from the target down | any rules | [`exact::backward`] |
 //! | exhaustive | the same, by trying every expression | the four operations, on up to four tiles | [`exact::exhaustive`] |
@@ -15,8 +15,8 @@ pub mod room;
 pub mod vector;
 
 use crate::memory::{Budget, OverBudget};
-use crate::operators::{Domain, Operator, OperatorSet};
-use crate::rules::{Arithmetic, Brackets, Numbers, Order, Tile};
+use crate::operators::OperatorSet;
+use crate::rules::{Arithmetic, Brackets, Order, Tile};
 use exact::backward::{Allowance, BackwardEngine, Outcome};
 use exact::exhaustive;
 use exact::forward::{ForwardEngine, KnownTargets, RowTooLarge};
@@ -59,26 +59,17 @@ impl Engine {
 
 /// Chooses the engine for a task. For a bitmap, `hand` is ascending; for a region, it is the largest.
 pub fn choose(task: Task, arithmetic: &Arithmetic, hand: &[Tile], targets: RangeInclusive<i64>) -> Engine {
-    let has_four_operations = OperatorSet::BASIC.iter().all(|operator| arithmetic.ops.contains(operator));
-    let allows_kernel_steps =
-        has_four_operations && arithmetic.order != Order::Fixed && arithmetic.brackets == Brackets::Yes;
-    let has_no_other_operator = arithmetic.ops.is_basic();
+    let is_any_shape = arithmetic.order != Order::Fixed && arithmetic.brackets == Brackets::Yes;
     if task == Task::Expression {
-        let is_plain = allows_kernel_steps && has_no_other_operator && arithmetic.cap().is_none();
+        let is_plain = is_any_shape && arithmetic.ops == OperatorSet::BASIC && arithmetic.cap().is_none();
         let is_small = is_plain && *targets.start() > 0 && exhaustive::can_list(hand);
         return if is_small { Engine::Exhaustive } else { Engine::Backward };
     }
-    let is_within_cap =
-        |value: u64| Domain::of(arithmetic).has(&i64::try_from(value).unwrap_or(i64::MAX).max(1).into());
-    let suits_kernel = allows_kernel_steps
+    let suits_kernel = is_any_shape
+        && OperatorSet::BASIC.iter().any(|operator| arithmetic.ops.contains(operator))
         && (task == Task::Region || hand.len() >= LONE_HAND_FOR_KERNEL)
-        && vector::largest_value(arithmetic, hand, &targets).is_some_and(is_within_cap);
-    let has_no_other_number = match arithmetic.numbers {
-        Numbers::Natural | Numbers::Whole => true,
-        Numbers::Integer => *targets.start() >= 0,
-        Numbers::Rational | Numbers::Real => false,
-    };
-    match (suits_kernel, has_no_other_operator && has_no_other_number) {
+        && vector::fits_lanes(arithmetic, hand, &targets);
+    match (suits_kernel, vector::finds_all(arithmetic, *targets.start())) {
         (true, true) => Engine::Kernel,
         (true, false) => Engine::KernelThenForward,
         (false, _) => Engine::Forward,

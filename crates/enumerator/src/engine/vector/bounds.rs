@@ -1,7 +1,9 @@
 //! What is proven about a region's values. A mistake here loses answers; guesses belong in `cost_model`.
 
+use super::last_steps::LastSteps;
 use super::simd::buffer::Span;
 use super::simd::value::Value;
+use crate::operators::Operator;
 use crate::rules::{Arithmetic, MAX_HAND, Numbers, Tile, Use};
 use std::ops::RangeInclusive;
 
@@ -12,7 +14,11 @@ pub struct Bounds {
     pub hand_size: usize,
     /// Whether any subset of the tiles will do.
     pub allows_subsets: bool,
-    /// Whether zero is a value.
+    /// The last steps that the rules need.
+    pub steps: LastSteps,
+    /// No step may give more than this, though a tile may be more.
+    pub max_value: i64,
+    /// Whether zero is a value. The kernel has it only under all four operations.
     pub allows_zero: bool,
     /// The least positive target. It is above `high` if no hand can reach one.
     pub low: i64,
@@ -28,9 +34,25 @@ pub fn value_bound(tiles: impl Iterator<Item = Tile>) -> i64 {
     tiles.fold(1, |product, tile| product.saturating_mul(tile.max(2)))
 }
 
-/// The greatest result of any step that the kernel takes for a hand, unless that is too large for 64-bit lanes.
-pub fn largest_value(arithmetic: &Arithmetic, hand: &[Tile], targets: &RangeInclusive<i64>) -> Option<u64> {
-    Some(Bounds::new(arithmetic, hand, targets)).filter(Bounds::fit::<u64>).map(|bounds| bounds.largest_value() as u64)
+/// Whether 64-bit lanes hold every value that the kernel needs for a hand.
+pub fn fits_lanes(arithmetic: &Arithmetic, hand: &[Tile], targets: &RangeInclusive<i64>) -> bool {
+    Bounds::new(arithmetic, hand, targets).fit::<u64>()
+}
+
+/// Whether the kernel finds every target, from `low` up, that the rules allow. It never finds one that they do not.
+pub fn finds_all(arithmetic: &Arithmetic, low: i64) -> bool {
+    let (ops, allows_subsets) = (arithmetic.ops, arithmetic.usage == Use::Any);
+    let steps = LastSteps::new(ops, allows_subsets, false);
+    // An expression for a positive number with the fewest tiles has no zero in it.
+    let has_zeros = steps.has_all_four() || (allows_subsets && low > 0);
+    let has_negatives = !steps.subtracts || (steps.adds && low >= 0);
+    ops.is_basic()
+        && match arithmetic.numbers {
+            Numbers::Natural => true,
+            Numbers::Whole => has_zeros,
+            Numbers::Integer => has_zeros && has_negatives,
+            _ => has_zeros && has_negatives && !steps.divides,
+        }
 }
 
 impl Bounds {
@@ -38,15 +60,30 @@ impl Bounds {
     pub fn new(arithmetic: &Arithmetic, largest: &[Tile], targets: &RangeInclusive<i64>) -> Self {
         let hand_size = largest.len();
         let bound = |size: usize| value_bound(largest.iter().rev().take(size).copied());
-        let high = (*targets.end()).clamp(0, bound(hand_size));
-        let mut caps = [0; MAX_HAND + 1];
-        for (size, cap) in (1..=hand_size).zip(&mut caps[1..]) {
-            *cap = bound(size).min(bound(hand_size - size).saturating_mul(high.max(2)));
-        }
+        let has = |operator| arithmetic.ops.contains(operator);
+        let caps_up_to = |high: i64, max_value: i64| {
+            let mut caps = [0; MAX_HAND + 1];
+            for (size, cap) in (1..=hand_size).zip(&mut caps[1..]) {
+                let leads_to_target = match bound(hand_size - size) {
+                    others if has(Operator::Div) => others.saturating_mul(high.max(2)),
+                    others if has(Operator::Sub) && size < hand_size => others.saturating_add(high.max(2)),
+                    _ => high.max(2),
+                };
+                *cap = bound(size).min(leads_to_target).min(if size == 1 { i64::MAX } else { max_value });
+            }
+            caps
+        };
+        let (max_value, uncapped_high) =
+            (arithmetic.cap().map_or(i64::MAX, |cap| cap.get() as i64), (*targets.end()).clamp(0, bound(hand_size)));
+        let binds = caps_up_to(uncapped_high, i64::MAX).into_iter().any(|cap| cap > max_value);
+        let (high, allows_subsets) = (uncapped_high.min(max_value), arithmetic.usage == Use::Any);
+        let (caps, steps) = (caps_up_to(high, max_value), LastSteps::new(arithmetic.ops, allows_subsets, binds));
         Self {
             hand_size,
-            allows_subsets: arithmetic.usage == Use::Any,
-            allows_zero: arithmetic.numbers != Numbers::Natural,
+            allows_subsets,
+            steps,
+            max_value,
+            allows_zero: arithmetic.numbers != Numbers::Natural && steps.has_all_four(),
             low: (*targets.start()).clamp(1, high.saturating_add(1)),
             high,
             caps,

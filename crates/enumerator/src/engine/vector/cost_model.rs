@@ -1,6 +1,7 @@
 //! Fitted guesses at how many values a region's rows have, and the choices that rest on them. They change no result.
 
 use super::bounds::Bounds;
+use super::last_steps::LastSteps;
 use super::rows::TINY;
 use super::simd::buffer::Span;
 use super::simd::bytes::block_bytes;
@@ -16,6 +17,9 @@ const TRANSIENT_BITS_PER_VALUE: f64 = 4.0;
 
 /// A hand is likely to reach every target of a range if it is expected to have this many values for each.
 const VALUES_PER_TARGET: f64 = 30.0;
+
+/// The share of the growth in values that is lost without each of the four operations.
+const GROWTH_SHARES: [f64; 4] = [0.25, 0.25, 0.3, 0.1];
 
 /// All the pushes into one hand take about this much of the work of computing one transient row.
 const PUSH_WORK: f64 = 0.5;
@@ -55,10 +59,14 @@ impl CostModel {
                 orders *= (1..=equal.len()).product::<usize>() as f64;
             }
         }
+        let LastSteps { adds, subtracts, multiplies, divides, .. } = bounds.steps;
+        let growths = [adds, subtracts, multiplies, divides].into_iter().zip(GROWTH_SHARES);
+        let lost: f64 = growths.filter(|(is_allowed, _)| !is_allowed).map(|(_, share)| share).sum();
         let mut expected = [1.0; MAX_HAND + 1];
         for size in 1..=hand_size {
             let share = size as f64 / hand_size as f64;
-            let if_unrelated = 200.0 * 11f64.powi(size as i32 - 4) / orders.powf(0.8 * share * share);
+            let if_unrelated = 200.0 * 11f64.powi(size as i32 - 4) / orders.powf(0.8 * share * share)
+                * (1.0 - lost).powi(size as i32 - 1);
             let if_crowded = (log_growth_if_crowded * size as f64).exp();
             expected[size] = f64::max(1.0 / (1.0 / if_unrelated + 1.0 / if_crowded), expected[size - 1]);
         }

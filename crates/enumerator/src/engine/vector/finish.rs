@@ -1,7 +1,6 @@
 //! Phase 4: the splits that no push took, and the move from a hand's window to its bitmap.
 
 use super::collector::{Buffers, Collector};
-use super::join::LastSteps;
 use super::recurrence::Recurrence;
 use super::row_store::RowStore;
 use super::simd::bitmap::{Bitmap, MARGIN, Window};
@@ -16,6 +15,7 @@ use crate::rules::TargetRange;
 use arrow_buffer::bit_util::set_bit;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
+use itertools::Itertools;
 use rayon::prelude::*;
 
 /// A region whose shared work is done, whatever its vector level and width of value.
@@ -59,7 +59,7 @@ fn join_remaining_splits<S: Simd, V: Value>(
 ) {
     let Recurrence { simd, bounds, model, index, .. } = *recurrence;
     for small in if model.pushes() { 3 } else { 1 }..=hand.len() / 2 {
-        recurrence.join(&mut collector, hand, index.splits(hand, small), LastSteps::All);
+        recurrence.join(&mut collector, hand, index.splits(hand, small), recurrence.bounds.steps);
     }
     if hand.len() == 1 {
         recurrence.copy_rows(simd, &mut collector, hand, 1..2);
@@ -114,6 +114,9 @@ impl<S: Simd, V: Value> Prepared<S, V> {
             let window = Bitmap::new(&with_margins[..self.layout.bytes + 2 * MARGIN]);
             count = self.copy_window(simd, window, moved, bitmap);
         }
+        if self.targets.high() > bounds.max_value {
+            count += self.add_tiles_over_cap(stacks, bitmap);
+        }
         if let Some(bit) = self.targets.bit_of(0).filter(|_| bounds.allows_zero)
             && (!is_unfinished || self.zeros.makes_zero(recurrence, hand))
         {
@@ -121,6 +124,15 @@ impl<S: Simd, V: Value> Prepared<S, V> {
             count += 1;
         }
         count
+    }
+
+    /// Adds the targets over the cap that are lone tiles, and so take no step. Returns how many there are.
+    #[inline(never)]
+    fn add_tiles_over_cap(&self, stacks: &[u32], bitmap: &mut [u8]) -> i64 {
+        let RowStore { bounds, index, .. } = &self.store;
+        let lone_tiles = stacks.iter().dedup().filter(|_| bounds.allows_subsets || stacks.len() == 1);
+        let over_cap = lone_tiles.map(|&stack| index.tile_of_stack(stack)).filter(|&tile| tile > bounds.max_value);
+        over_cap.filter_map(|tile| self.targets.bit_of(tile)).map(|bit| set_bit(bitmap, bit)).count() as i64
     }
 
     /// Copies a window into a bitmap, whose bytes need not line up with it and may start far below it. Counts its bits.

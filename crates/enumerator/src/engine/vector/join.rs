@@ -10,28 +10,30 @@
 //! | larger / smaller | `f` | `x` |
 //! | smaller / larger | `x` | `f` |
 //!
-//! A step beyond these is harmless, since its result is a true value too. Each function says which it takes.
+//! Where [sums or products cannot be regrouped](LastSteps), `x` stands in for each `t` or each `f`. Any other step that the
+//! rules allow is harmless, since its result is a true value too. Each function says which it takes.
 
 use super::collector::Collector;
+use super::last_steps::LastSteps;
 use super::rows::{FullRow, SumsAndProducts, TinyList, vectors_of};
 use super::simd::bitmap::MAX_STRIDE;
 use super::simd::buffer::Span;
 use super::simd::steps::Step;
 use super::simd::value::{LINE, Lanes, Value, products, splat};
 use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 
 /// The bytes of bitmap that can be multiplied in the time that one line of a list takes.
 const BYTES_PER_LINE: usize = 256;
 
-/// Which last steps to take.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum LastSteps {
-    /// Addition and subtraction.
-    Sums,
-    /// Multiplication and division.
-    Products,
-    /// All four.
-    All,
+/// The step on lists that makes the sums and differences wanted, if any are.
+#[inline(always)]
+fn sum_step(steps: LastSteps) -> Step {
+    match (steps.adds, steps.subtracts) {
+        (true, true) => Step::AddAndSubtract,
+        (true, false) => Step::Add,
+        (false, _) => Step::Subtract,
+    }
 }
 
 impl<S: Simd, V: Value> Collector<'_, S, V> {
@@ -52,34 +54,77 @@ impl<S: Simd, V: Value> Collector<'_, S, V> {
             // A lone tile's two lists are the same, so one of them is enough.
             let both = vectors_of::<S, V>(large_sums.line..large_sums.line + large_size.min(2));
             for tile in small_sums.values[..small_sums.len.min(1)].iter().map(|tile| tile.get()) {
-                if steps != LastSteps::Products {
-                    self.queue_vectors(Step::AddAndSubtract, both.clone(), tile);
+                if steps.makes_sums() {
+                    self.queue_vectors(sum_step(steps), both.clone(), tile);
                 }
-                if steps != LastSteps::Sums {
+                if steps.multiplies {
                     self.queue_vectors(Step::Multiply, both.clone(), tile);
+                }
+                if steps.divides {
                     self.queue_vectors(Step::DivideEitherWay, both.clone(), tile);
                 }
             }
             return;
         }
-        if steps != LastSteps::Products {
-            self.queue_with_all(Step::AddAndSubtract, large_products, small_products);
+        if steps.makes_sums() {
+            self.queue_with_all(sum_step(steps), large_products, small_products);
         }
-        if steps == LastSteps::Sums {
-            return;
+        if steps.multiplies {
+            self.multiply_lists(large_sums, small_sums);
         }
-        self.multiply_lists(large_sums, small_sums);
-        if small_size == 2 {
-            // A side of two tiles has so few values that two steps of `DivideEitherWay` are quicker than the three
-            // divisions below.
-            self.queue_with_all(Step::DivideEitherWay, large_sums, small_sums);
-            self.queue_with_all(Step::DivideEitherWay, large_sums, small_products);
-        } else {
-            self.divide_lists(large_sums, small_sums);
-            self.divide_lists(small_sums, large_sums);
-            self.divide_lists(small_products, large_sums);
+        if steps.divides {
+            if small_size == 2 {
+                // A side of two tiles has so few values that two steps of `DivideEitherWay` are quicker than the three
+                // divisions below.
+                self.queue_with_all(Step::DivideEitherWay, large_sums, small_sums);
+                self.queue_with_all(Step::DivideEitherWay, large_sums, small_products);
+            } else {
+                self.divide_lists(large_sums, small_sums);
+                self.divide_lists(small_sums, large_sums);
+                self.divide_lists(small_products, large_sums);
+            }
+            self.divide_lists(large_products, small_sums);
         }
-        self.divide_lists(large_products, small_sums);
+        if steps.takes_any_term | steps.takes_any_factor {
+            self.join_tiny_without_regrouping(
+                self.simd,
+                [large_sums, large_products],
+                [small_sums, small_products],
+                steps,
+            );
+        }
+    }
+
+    /// The steps that [`Collector::join_tiny`] leaves to a regrouping.
+    #[simd]
+    #[inline(never)]
+    fn join_tiny_without_regrouping(
+        &mut self,
+        _simd: S,
+        large: [TinyList<V>; 2],
+        small: [TinyList<V>; 2],
+        steps: LastSteps,
+    ) {
+        let ([large_sums, large_products], [small_sums, small_products]) = (large, small);
+        let mixed = [(large_sums, small_products), (large_products, small_sums)];
+        if steps.takes_any_term && steps.makes_sums() {
+            for (large, small) in [mixed[0], mixed[1], (large_sums, small_sums)] {
+                self.queue_with_all(sum_step(steps), large, small);
+            }
+        }
+        if steps.takes_any_factor && steps.multiplies {
+            for (large, small) in [mixed[0], mixed[1], (large_products, small_products)] {
+                self.multiply_lists(large, small);
+            }
+        }
+        if steps.takes_any_factor && steps.divides {
+            let by_products = [(large_sums, small_products), (large_products, small_products)];
+            for (dividends, divisors) in
+                [by_products[0], by_products[1], (small_sums, large_products), (small_products, large_products)]
+            {
+                self.divide_lists(dividends, divisors);
+            }
+        }
     }
 
     #[inline(always)]
@@ -169,18 +214,39 @@ impl<S: Simd, V: Value> Collector<'_, S, V> {
     #[inline(always)]
     pub fn join_row(&mut self, row: &FullRow<V>, small: SumsAndProducts<V>, small_size: usize, steps: LastSteps) {
         for term in small.products.iter().map(|term| term.get()) {
-            if steps != LastSteps::Products {
-                self.add_and_subtract(row, term);
+            if steps.makes_sums() {
+                self.add_and_subtract(row, term, steps);
             }
             // A lone tile is among the sums too, and is divided there.
-            if steps != LastSteps::Sums && small_size > 1 {
+            if steps.divides && small_size > 1 {
                 self.divide_by_row(term, row);
             }
         }
-        if steps != LastSteps::Sums {
+        if steps.makes_products() {
             for factor in small.sums.iter().map(|factor| factor.get()) {
-                self.multiply_and_divide(row, factor);
-                self.divide_by_row(factor, row);
+                self.multiply_and_divide(row, factor, steps);
+                if steps.divides {
+                    self.divide_by_row(factor, row);
+                }
+            }
+        }
+        if (steps.takes_any_term | steps.takes_any_factor) && small_size > 1 {
+            self.join_row_without_regrouping(self.simd, row, small, steps);
+        }
+    }
+
+    /// The steps that [`Collector::join_row`] leaves to a regrouping.
+    #[simd]
+    #[inline(never)]
+    fn join_row_without_regrouping(&mut self, _simd: S, row: &FullRow<V>, small: SumsAndProducts<V>, steps: LastSteps) {
+        if steps.takes_any_term && steps.makes_sums() {
+            for term in small.sums {
+                self.add_and_subtract(row, term.get(), steps);
+            }
+        }
+        if steps.takes_any_factor && steps.makes_products() {
+            for factor in small.products {
+                self.multiply_and_divide(row, factor.get(), steps);
             }
         }
     }
@@ -188,24 +254,46 @@ impl<S: Simd, V: Value> Collector<'_, S, V> {
     /// The results for a value `v` are `v + term` and `|v - term|`. If either is from `low` to `high`, then the greater
     /// is at least `low` and the lesser at most `high`. So `v` is at least `low - term`, and within `high` of `term`.
     #[inline(always)]
-    fn add_and_subtract(&mut self, row: &FullRow<V>, term: i64) {
-        let (simd, reflects) = (self.simd, term > self.in_window.low);
-        self.window().add_and_subtract(simd, row.bits, term, reflects);
+    fn add_and_subtract(&mut self, row: &FullRow<V>, term: i64, steps: LastSteps) {
+        let (simd, reflects, step) = (self.simd, term > self.in_window.low, sum_step(steps));
+        match step {
+            Step::AddAndSubtract => self.window().add_and_subtract(simd, row.bits, term, reflects),
+            _ => self.add_or_subtract_bitmap(simd, row, term, step),
+        }
         self.for_window_and_list(
             row.bits_end,
             #[inline(always)]
             |collector, Span { low, high }, least| {
                 if least <= high + term {
                     let values = Span { low: least.max(low - term).max(term - high), high: high + term };
-                    collector.queue_listed(Step::AddAndSubtract, row, values, term);
+                    collector.queue_listed(step, row, values, term);
                 }
             },
         );
     }
 
+    #[simd]
+    #[inline(never)]
+    fn add_or_subtract_bitmap(&mut self, simd: S, row: &FullRow<V>, term: i64, step: Step) {
+        match step {
+            Step::Add => self.window().shift(simd, row.bits, term),
+            _ => self.window().subtract(simd, row.bits, term),
+        }
+    }
+
+    #[inline(always)]
+    fn multiply_and_divide(&mut self, row: &FullRow<V>, factor: i64, steps: LastSteps) {
+        if steps.multiplies {
+            self.multiply_row(row, factor);
+        }
+        if steps.divides {
+            self.divide_row(row, factor);
+        }
+    }
+
     /// An exact row's list has every value, so its bitmap is used only where that is quicker. Any other row needs both.
     #[inline(always)]
-    fn multiply_and_divide(&mut self, row: &FullRow<V>, factor: i64) {
+    fn multiply_row(&mut self, row: &FullRow<V>, factor: i64) {
         let simd = self.simd;
         let over_factor = |value: i64| (V::of(value) / V::of(factor)).get();
         let (in_window, bytes) = (self.in_window, self.window().bytes.len());
@@ -217,9 +305,6 @@ impl<S: Simd, V: Value> Collector<'_, S, V> {
         if uses_bitmap {
             self.window().multiply(simd, row.bits, factor);
         }
-        if !row.is_exact() && in_window.low.saturating_mul(factor) < row.bits_end {
-            self.window().divide(simd, row.bits, factor);
-        }
         self.for_window_and_list(
             if uses_bitmap { row.bits_end } else { 1 },
             #[inline(always)]
@@ -230,6 +315,15 @@ impl<S: Simd, V: Value> Collector<'_, S, V> {
                 }
             },
         );
+    }
+
+    /// An exact row's list has every dividend. Any other row needs its bitmap too.
+    #[inline(always)]
+    fn divide_row(&mut self, row: &FullRow<V>, factor: i64) {
+        let (simd, in_window) = (self.simd, self.in_window);
+        if !row.is_exact() && in_window.low.saturating_mul(factor) < row.bits_end {
+            self.window().divide(simd, row.bits, factor);
+        }
         let Span { low, high } = self.wanted();
         let dividends = Span { low: low.saturating_mul(factor), high: high.saturating_mul(factor) };
         self.queue_listed(Step::Divide, row, dividends, factor);

@@ -1,4 +1,4 @@
-//! The vector kernel: the four operations on natural and whole numbers.
+//! The vector kernel: any of the four operations, on natural and whole numbers.
 //!
 //! # The recurrence
 //!
@@ -17,7 +17,8 @@
 //!    row ([`rows`]) for all the hands of a region.
 //! 2. **Values are capped** ([`bounds`]). No value of some tiles is above their product, with 0 and 1 counted as 2.
 //!    A step with `b` brings a value down by a factor of at most `max(b, 2)`, or to less than 2. So a value that leads
-//!    to a target is at most `max(target, 2)` times that product of the other tiles. The caps choose 32-bit or 64-bit
+//!    to a target is at most `max(target, 2)` times that product of the other tiles. Without division it is at most
+//!    the target plus that product. The caps choose 32-bit or 64-bit
 //!    lanes ([`simd::value`]); a region that fits neither goes to the forward engine.
 //! 3. **Small values are bits, the rest a list** ([`rows`], [`collector`]). One step on a whole bitmap is a shift or
 //!    a byte shuffle ([`simd::bitmap`]). On a list it is vector arithmetic and a compress ([`simd::steps`]).
@@ -31,6 +32,9 @@
 //!      off: the rest is natural if the multiplications come first. If not, take off the factor with the fewest
 //!      tiles. So only sums and differences need be multipliers or divisors. Dividends are not pruned, since
 //!      `(6 * 4) / 3` is legal where `4 / 3` is not.
+//!
+//!    Under a cap on values, or without some of the operations, a regrouping may be illegal. [`last_steps`] says when,
+//!    and every value is then taken as a term, or as a factor.
 //! 5. **Inherited values are not operands.** In that same expression, no value is one that fewer of its tiles make.
 //!    So under `use = any`, lists may leave such values out.
 //! 6. **The largest rows are never stored** ([`push`]). Each is computed once and used at once for all its hands.
@@ -40,7 +44,7 @@
 //! 9. **Integers are whole numbers**, for targets of zero and up. Replace each value of an expression by its size:
 //!    `|a + b|` and `|a - b|` are each the sum or the difference of `|a|` and `|b|`.
 //!
-//! All of this needs all four operations, in any order, and no cap below those of 2: see [`choose`](super::choose). The
+//! All of this needs a free order, and 8 and 9 need more: see [`finds_all`]. The
 //! code is written once, over the portable vectors of `fearless_simd`, and compiled for each [`VectorLevel`].
 //!
 //! # The phases
@@ -65,6 +69,7 @@ mod cost_model;
 mod finish;
 mod join;
 mod kernel;
+mod last_steps;
 mod memory;
 mod partial_pass;
 mod push;
@@ -78,7 +83,7 @@ mod unfinished;
 mod windows;
 mod zero;
 
-pub use bounds::{largest_value, value_bound};
+pub use bounds::{finds_all, fits_lanes, value_bound};
 pub use finish::PreparedRegion;
 pub use kernel::Kernel;
 pub use simd::level::{UnknownVectorLevel, VectorLevel};

@@ -5,7 +5,6 @@
 
 use super::collector::{Buffers, Collector};
 use super::cost_model::{ALWAYS_EXACT, PARTIAL_SPLIT};
-use super::join::LastSteps;
 use super::recurrence::Recurrence;
 use super::row_store::RowStore;
 use super::simd::bitmap::Window;
@@ -60,7 +59,7 @@ fn try_to_fill<S: Simd, V: Value>(
     }
     let mut some_splits = (1..=PARTIAL_SPLIT).flat_map(|small| index.splits(hand, small).chunks(SPLITS_PER_LOOK));
     let is_full = some_splits.any(|splits| {
-        recurrence.join(&mut collector, hand, splits, LastSteps::All);
+        recurrence.join(&mut collector, hand, splits, recurrence.bounds.steps);
         layout.is_full(simd, collector.window().bytes)
     });
     collector.flush();

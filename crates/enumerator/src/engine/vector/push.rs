@@ -5,7 +5,6 @@
 //! results going to that hand's window.
 
 use super::collector::{Buffers, Collector};
-use super::join::LastSteps;
 use super::recurrence::{Recurrence, RowBuffer, RowRequest};
 use super::rows::{FullRow, RowKind, TINY};
 use super::simd::bitmap::Window;
@@ -99,7 +98,7 @@ fn transient_row<'a, S: Simd, V: Value>(
     let listed = bounds.before_last_tile(bits_end, tiles);
     let kind = RowKind::Transient { list_start: listed.low };
     let request =
-        RowRequest { kind, bits_end, cap: listed.high, most_small: sub_hand.len() / 2, steps: LastSteps::All };
+        RowRequest { kind, bits_end, cap: listed.high, most_small: sub_hand.len() / 2, steps: recurrence.bounds.steps };
     recurrence.compute_row(buffer, sub_hand, request)?;
 
     let (bits, Buffers { large, .. }) = buffer.row();
@@ -130,13 +129,13 @@ fn push_pairs<S: Simd, V: Value>(
         if size <= TINY {
             for (nth, pair) in pairs {
                 collector.select_window(nth, window_bytes);
-                collector.join_tiny(rows.tiny(rest), rows.tiny(pair), (TINY, 2), LastSteps::All);
+                collector.join_tiny(rows.tiny(rest), rows.tiny(pair), (TINY, 2), recurrence.bounds.steps);
             }
         } else {
             let row = rows.full(rest, RowKind::Exact, recurrence.requests[size - 1].bits_end);
             for (nth, pair) in pairs {
                 collector.select_window(nth, window_bytes);
-                collector.join_row(&row, rows.sums_and_products(pair), 2, LastSteps::All);
+                collector.join_row(&row, rows.sums_and_products(pair), 2, recurrence.bounds.steps);
             }
         }
     }
@@ -156,9 +155,9 @@ fn push_tiles<S: Simd, V: Value>(
     let Recurrence { bounds, index, rows, .. } = *recurrence;
     for (nth, push) in pushes.iter().enumerate() {
         collector.select_window(nth, window_bytes);
-        if bounds.allows_subsets || index.tile(push.tile) == 0 {
+        if bounds.allows_subsets || (bounds.allows_zero && index.tile(push.tile) == 0) {
             collector.copy_row(row);
         }
-        collector.join_row(row, rows.sums_and_products(index.single(push.tile)), 1, LastSteps::All);
+        collector.join_row(row, rows.sums_and_products(index.single(push.tile)), 1, recurrence.bounds.steps);
     }
 }

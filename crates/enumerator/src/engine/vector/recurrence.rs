@@ -3,7 +3,7 @@
 use super::bounds::{Bounds, value_bound};
 use super::collector::{Buffers, Collector};
 use super::cost_model::CostModel;
-use super::join::LastSteps;
+use super::last_steps::LastSteps;
 use super::rows::{FullRow, RowKind, StoredRows, TINY};
 use super::simd::bitmap::{Bitmap, MARGIN, Window};
 use super::simd::buffer::{Aligned, Span};
@@ -128,7 +128,7 @@ impl<'a, S: Simd, V: Value> Recurrence<'a, S, V> {
         let mut collector = Collector::new(self.simd, self.rows.table, window, in_window, &mut buffer.buffers);
         if self.bounds.allows_subsets {
             // Past the bitmap, an inherited value is of use only as a target.
-            let lists_targets = request.steps == LastSteps::All && sub_hand.len() > TINY;
+            let lists_targets = request.steps == self.bounds.steps && sub_hand.len() > TINY;
             collector.in_list = request.listed_up_to(cap.min(self.bounds.high)).filter(|_| lists_targets);
             self.inherit(&mut collector, sub_hand);
             if request.kind == RowKind::Exact {
@@ -142,6 +142,9 @@ impl<'a, S: Simd, V: Value> Recurrence<'a, S, V> {
         }
         collector.flush();
         collector.window().bytes[0] &= !1;
+        if self.bounds.max_value < collector.window().end() {
+            collector.window().clear_above(self.bounds.max_value);
+        }
         if buffer.buffers.is_overfull() { Err(OutOfRoom) } else { Ok(()) }
     }
 

@@ -2,7 +2,6 @@
 
 use super::bounds::Bounds;
 use super::cost_model::{ALWAYS_EXACT, CostModel, PARTIAL_SPLIT};
-use super::join::LastSteps;
 use super::recurrence::{Recurrence, RowBuffer, RowRequest};
 use super::row_writer::{FreeSpace, RowWriter};
 use super::rows::{RowKind, RowPlace, StoredRows, SumsAndProducts, TINY, keeps_sums_and_products};
@@ -94,7 +93,7 @@ impl<S: Simd, V: Value> RowStore<S, V> {
         (self.requests.len() + 1..=last).try_for_each(|size| {
             let (bits_end, cap) = (self.model.exact_bits_end(size), self.bounds.caps[size]);
             let request =
-                RowRequest { kind: RowKind::Exact, bits_end, cap, most_small: size / 2, steps: LastSteps::All };
+                RowRequest { kind: RowKind::Exact, bits_end, cap, most_small: size / 2, steps: self.bounds.steps };
             self.add_rows(request, unfinished)
         })
     }
@@ -106,7 +105,7 @@ impl<S: Simd, V: Value> RowStore<S, V> {
             let (bits_end, cap) = (self.model.partial_bits_end(), self.bounds.caps[size]);
             // Past the first size, rows are so full that pairs add little.
             let most_small = if size == ALWAYS_EXACT + 1 { PARTIAL_SPLIT } else { 1 };
-            let request = RowRequest { kind: RowKind::Partial, bits_end, cap, most_small, steps: LastSteps::All };
+            let request = RowRequest { kind: RowKind::Partial, bits_end, cap, most_small, steps: self.bounds.steps };
             self.add_rows(request, &Unfinished::ALL)
         })
     }
@@ -173,9 +172,9 @@ impl<V: Value> RowMemory<V> {
         let by_last_step = is_exact && keeps_sums_and_products(sub_hand.len(), recurrence.bounds.hand_size);
         let is_full = sub_hand.len() > TINY;
         for (steps, list, is_kept) in [
-            (LastSteps::Sums, &mut *sums, by_last_step),
-            (LastSteps::Products, &mut *products, by_last_step),
-            (LastSteps::All, &mut *all, is_full),
+            (request.steps.sums(), &mut *sums, by_last_step),
+            (request.steps.products(), &mut *products, by_last_step),
+            (request.steps, &mut *all, is_full),
         ] {
             list.clear();
             if is_kept {

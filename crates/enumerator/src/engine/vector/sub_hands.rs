@@ -131,6 +131,12 @@ impl SubHandIndex {
         self.members[index as usize].stack.tile
     }
 
+    /// The tile of this stack of the pool, which the region has.
+    pub fn tile_of_stack(&self, stack: u32) -> Tile {
+        let (in_pool, first_index) = &self.groups[self.groups.partition_point(|group| group.0.end <= stack)];
+        self.tile(stack - in_pool.start + first_index)
+    }
+
     /// Makes `sub_hand` the one of `size` tiles with this number.
     #[inline(always)]
     pub fn load(&self, sub_hand: &mut SubHand, size: usize, mut id: u32) {

@@ -15,7 +15,7 @@ use arrow_buffer::bit_util::set_bit;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum KnownTargets {
     None,
-    /// All that the four operations make without fractions or negative numbers.
+    /// Some that are reached. Under all four operations, all that they make without fractions or negative numbers.
     FromKernel,
 }
 

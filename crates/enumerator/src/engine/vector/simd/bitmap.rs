@@ -92,6 +92,15 @@ impl Window<'_> {
         self.start + 8 * self.bytes.len() as i64
     }
 
+    /// Takes out every value above `high`, which is not below the start.
+    pub fn clear_above(&mut self, high: i64) {
+        let bit = (high - self.start) as usize;
+        if let Some((last, later)) = self.bytes.get_mut(bit / 8..).and_then(<[u8]>::split_first_mut) {
+            *last &= u8::MAX >> (7 - bit % 8);
+            later.fill(0);
+        }
+    }
+
     /// Adds `value`, which is within the window.
     #[inline(always)]
     fn set(&mut self, value: i64) {
@@ -116,9 +125,14 @@ impl Window<'_> {
     /// Adds `v + term` and `v - term` for each `v` in `source`, and `term - v` if that is wanted.
     #[inline(always)]
     pub fn add_and_subtract<S: Simd>(&mut self, simd: S, source: Bitmap, term: i64, reflects: bool) {
+        self.combine::<S, true>(simd, source, term, reflects);
+    }
+
+    #[inline(always)]
+    fn combine<S: Simd, const ADDS: bool>(&mut self, simd: S, source: Bitmap, term: i64, reflects: bool) {
         for (first, block) in self.blocks(term - 8 * source.len(), term + 8 * source.len()) {
             let differences = source.block(first + term);
-            let (adds, reflects) = (term < first + 8 * BLOCK as i64, reflects && term > first);
+            let (adds, reflects) = (ADDS && term < first + 8 * BLOCK as i64, reflects && term > first);
             let (sums, backwards) = (source.block(first - term), source.block(term - first + 1 - 8 * BLOCK as i64));
             or(
                 simd,
@@ -136,6 +150,12 @@ impl Window<'_> {
                 },
             );
         }
+    }
+
+    /// Adds `|v - term|` for each `v` in `source`.
+    #[inline(always)]
+    pub fn subtract<S: Simd>(&mut self, simd: S, source: Bitmap, term: i64) {
+        self.combine::<S, false>(simd, source, term, true);
     }
 
     /// Adds `v * factor` for each `v` in `source`.

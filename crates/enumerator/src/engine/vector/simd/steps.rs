@@ -9,6 +9,10 @@ use fearless_simd::prelude::*;
 pub enum Step {
     /// `v + c` and `|v - c|`
     AddAndSubtract,
+    /// `v + c`
+    Add,
+    /// `|v - c|`
+    Subtract,
     /// `v * c`
     Multiply,
     /// `v / c`
@@ -29,7 +33,8 @@ pub trait Jobs<S: Simd, V: Value> {
 
 impl Step {
     /// Every step, in order.
-    pub const ALL: [Self; 4] = [Self::AddAndSubtract, Self::Multiply, Self::Divide, Self::DivideEitherWay];
+    pub const ALL: [Self; 6] =
+        [Self::AddAndSubtract, Self::Add, Self::Subtract, Self::Multiply, Self::Divide, Self::DivideEitherWay];
 
     /// Offers the results of `jobs` to a filter that takes none above `high`.
     #[inline(always)]
@@ -48,6 +53,16 @@ impl Step {
                     filter.offer_moved(values + term, offsets);
                     filter.offer_moved((values - term).cast_signed().unsigned_abs(), offsets);
                 },
+            ),
+            Self::Add => jobs.each(
+                simd,
+                #[inline(always)]
+                |values, term, _, offsets| filter.offer_moved(values + term, offsets),
+            ),
+            Self::Subtract => jobs.each(
+                simd,
+                #[inline(always)]
+                |values, term, _, offsets| filter.offer_moved((values - term).cast_signed().unsigned_abs(), offsets),
             ),
             Self::Multiply => jobs.each(
                 simd,

@@ -80,6 +80,7 @@ fn check_bitmap_steps<S: Simd>(simd: S, random: &mut ChaCha8Rng) {
         let scalar = |v| [v + operand, v - operand, operand - v][..2 + usize::from(reflects)].to_vec();
         check("add and subtract", &|window| window.add_and_subtract(simd, source, operand, reflects), &scalar);
     }
+    check("subtract", &|window| window.subtract(simd, source, operand), &|v| vec![(v - operand).abs()]);
     for by in [small, operand] {
         check("multiply", &|window| window.multiply(simd, source, by), &|v| vec![v * by]);
         check("divide", &|window| window.divide(simd, source, by), &|v| Vec::from_iter((v % by == 0).then(|| v / by)));
@@ -90,6 +91,8 @@ fn scalar_step(step: Step, value: i64, operand: i64) -> Vec<i64> {
     let quotient = |a: i64, b: i64| (a % b == 0).then(|| a / b);
     match step {
         Step::AddAndSubtract => vec![value + operand, (value - operand).abs()],
+        Step::Add => vec![value + operand],
+        Step::Subtract => vec![(value - operand).abs()],
         Step::Multiply => Vec::from_iter(value.checked_mul(operand)),
         Step::Divide => Vec::from_iter(quotient(value, operand)),
         Step::DivideEitherWay => Vec::from_iter(quotient(value.max(operand), value.min(operand))),
