@@ -19,6 +19,7 @@ from benchmarks.measure import CHECKOUT, Bench, BenchError
 
 SECTIONS: dict[str, Callable[[Bench], None]] = {
     "workloads": kernel.five_workloads,
+    "rules": kernel.changed_rules,
     "threads": kernel.threads,
     "floor": kernel.floor,
     "analyze": kernel.analyze,

@@ -5,25 +5,39 @@ import shlex
 import statistics
 import sys
 from dataclasses import replace
-from itertools import islice
+from itertools import combinations, islice
 from pathlib import Path
 
 from benchmarks import workloads
 from benchmarks.markdown import cost, duration, has_avx2, row, size, start_table, times, verdict
 from benchmarks.measure import OUT, Bench, BenchError, Command, Measurement
-from benchmarks.workloads import COUNTDOWN, ERNIE, SEVEN, TEN, WIDE, Workload, totals
+from benchmarks.workloads import COUNTDOWN, ERNIE, FOUR_TILES, SEVEN, TEN, WIDE, Workload, totals
 
 # Each workload's least ratio to the baseline, and its most memory.
 GOALS = {
-    "ernie": (ERNIE, 20, 400e6),
+    "ernie": (ERNIE, 30, 400e6),
     "countdown": (COUNTDOWN, 60, None),
     "wide": (WIDE, 120, None),
-    "seven": (SEVEN, 600, None),
-    "ten": (TEN, 8, 1e9),
+    "seven": (SEVEN, 1000, None),
+    "ten": (TEN, 250, 1e9),
 }
 
-# The least ratio on any other workload that takes the baseline a second or more.
-DRAWN_GOAL = 15
+# A workload, its flags for another rule, and its least ratio to the baseline, which keeps the plain rules.
+CHANGED_RULES = [
+    *(("countdown", COUNTDOWN, f"--ops {','.join(ops)}", 25) for ops in combinations(["add", "sub", "mul", "div"], 3)),
+    ("countdown", COUNTDOWN, "--ops add,mul", 25),
+    ("countdown", COUNTDOWN, "--max-value 1000", 25),
+    ("countdown", COUNTDOWN, "--max-value 100000", 25),
+    ("countdown, from -999", replace(COUNTDOWN, low=-999), "--numbers integer", 10),
+    ("countdown", COUNTDOWN, "--numbers rational", 8),
+    ("countdown", COUNTDOWN, "--ops add,sub,mul,div,pow", 1),
+    ("countdown", COUNTDOWN, "--ops add,sub,mul,div,square --max-value 100000", 0.3),
+    ("four tiles", FOUR_TILES, "--numbers natural", 15),
+    ("four tiles", FOUR_TILES, "--numbers rational", 6),
+]
+
+# The least ratio on any other workload that takes the baseline a second or more, by the tiles in a hand.
+DRAWN_GOALS = {3: 15, 4: 15, 5: 20, 6: 30, 7: 50, 8: 50}
 
 
 def ernie_dataset(bench: Bench) -> str:
@@ -44,15 +58,24 @@ def five_workloads(bench: Bench) -> None:
     columns = ["workload", "vectors", "baseline", "its peak", "reachmap", "its peak", "ratio", "goal", "met"]
     start_table("Against the baseline", *columns)
     for name, (workload, least_ratio, most_bytes) in GOALS.items():
-        levels = {"best": (workload.ours(), least_ratio / 1)}
+        levels = {"best": workload.ours()}
         if has_avx2():
-            levels["AVX2"] = (workload.ours(environment={"REACHMAP_SIMD": "avx2"}), least_ratio / 2)
-        baseline, *measured = race(bench, workload, *(command for command, _ in levels.values()))
-        for (level, (_, goal)), ours in zip(levels.items(), measured, strict=True):
+            levels["AVX2"] = workload.ours(environment={"REACHMAP_SIMD": "avx2"})
+        baseline, *measured = race(bench, workload, *levels.values())
+        for level, ours in zip(levels, measured, strict=True):
             ratio = baseline.seconds / ours.seconds
-            is_met = ratio >= goal and (most_bytes is None or ours.peak_bytes <= most_bytes)
-            wanted = f"{goal:g}x" + (f", {size(most_bytes)}" if most_bytes else "")
+            is_met = ratio >= least_ratio and (most_bytes is None or ours.peak_bytes <= most_bytes)
+            wanted = f"{least_ratio}x" + (f", {size(most_bytes)}" if most_bytes else "")
             row(name, level, *cost(baseline), *cost(ours), times(ratio), wanted, verdict(is_met))
+
+
+def changed_rules(bench: Bench) -> None:
+    start_table("With a rule changed", "workload", "change", "reachmap", "its peak", "ratio", "goal", "met")
+    baselines = {plain.pool: bench.alternate(plain.baseline())[0] for plain in (COUNTDOWN, FOUR_TILES)}
+    for name, workload, change, goal in CHANGED_RULES:
+        [ours] = bench.alternate(replace(workload.ours(change), timeout_seconds=60))
+        ratio = baselines[workload.pool].seconds / ours.seconds
+        row(name, f"`{change}`", *cost(ours), times(ratio), f"{goal}x", verdict(ratio >= goal))
 
 
 def threads(bench: Bench) -> None:
@@ -85,16 +108,16 @@ def analyze(bench: Bench) -> None:
 
 def drawn(bench: Bench) -> None:
     domains = ["whole", "integer", "rational"]
-    columns = ["pool", "hand", "use", "targets", "baseline", "reachmap", "its peak", "ratio", f"{DRAWN_GOAL}x met"]
+    columns = ["pool", "hand", "use", "targets", "baseline", "reachmap", "its peak", "ratio", "goal", "met"]
     start_table(f"Workloads drawn from seed {bench.seed}", *columns, *domains)
     for workload in islice(workloads.draw(bench.seed), bench.draws):
         baseline, ours = race(bench, workload, workload.ours())
-        ratio = baseline.seconds / ours.seconds
+        ratio, goal = baseline.seconds / ours.seconds, DRAWN_GOALS[workload.hand]
         wider = [bench.run(replace(workload.ours(f"--numbers {domain}"), timeout_seconds=30)) for domain in domains]
         row(
             *[f"`{workload.pool}`", str(workload.hand), workload.use, f"{workload.low}-{workload.high}"],
             *[duration(baseline.seconds), *cost(ours), times(ratio)],
-            "no goal" if baseline.seconds < 1 else verdict(ratio >= DRAWN_GOAL),
+            *(["none", ""] if baseline.seconds < 1 else [f"{goal}x", verdict(ratio >= goal)]),
             *(times(run.seconds / ours.seconds) or "failed" for run in wider),
         )
     print("\nThe baseline has natural numbers only. The last columns are one run each, over reachmap's `natural` time.")

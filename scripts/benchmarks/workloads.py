@@ -1,4 +1,4 @@
-"""Rules that both the baseline and reachmap can run: five fixed ones, and any number drawn from a seed."""
+"""Rules that both the baseline and reachmap can run: six fixed ones, and any number drawn from a seed."""
 
 import json
 import random
@@ -19,7 +19,7 @@ class Workload:
 
     @property
     def flags(self) -> str:
-        return f"--pool {self.pool} --hand {self.hand} --use {self.use} --targets {self.low}-{self.high}"
+        return f"--pool {self.pool} --hand {self.hand} --use {self.use} --targets {self.low}..{self.high}"
 
     def baseline(self) -> Command:
         return Command(f"baseline {self.pool} {self.hand} {self.use} {self.low} {self.high}")
@@ -35,6 +35,7 @@ COUNTDOWN = Workload(COUNTDOWN_POOL, 6, "any", 100, 999)
 WIDE = Workload("1-20x6", 6, "any", 101, 999)
 SEVEN = Workload(COUNTDOWN_POOL, 7, "any", 101, 999)
 TEN = Workload("1-10", 10, "any", 1, 5443200)
+FOUR_TILES = Workload("1-100x4", 4, "all", 1, 100)
 
 
 def totals(measurement: Measurement) -> dict[str, int]:

@@ -13,8 +13,10 @@ use arrow_array::{
     ArrayRef, ArrowPrimitiveType, FixedSizeBinaryArray, Int64Array, LargeListArray, ListArray, PrimitiveArray,
     RecordBatch,
 };
+use arrow_buffer::bit_chunk_iterator::UnalignedBitChunk;
 use arrow_buffer::{ArrowNativeType, Buffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType, Field, FieldRef};
+use itertools::Itertools;
 use std::sync::Arc;
 
 /// Tiles are Int64. Format version 1 has them in the narrowest signed type that holds them all.
@@ -125,6 +127,15 @@ pub(super) fn projection(wanted: Keep, stored: MeasureSet, measures: MeasureSet)
     (0..if wanted == Keep::Bitmaps { 3 } else { 2 }).chain(measures).collect()
 }
 
+/// As [`decode`], or nothing unless each of `measures` has a value for each target reached.
+pub(super) fn decode_measured(rows: RecordBatch, measures: MeasureSet) -> Option<Batch> {
+    let batch = decode(rows)?;
+    let pairs = || UnalignedBitChunk::new(&batch.bitmaps, 0, 8 * batch.bitmaps.len()).count_ones();
+    let lengths = measures.iter().map(|measure| batch.measures[measure as usize].len());
+    (measures.is_empty() || lengths.chain([pairs(), batch.counts.iter().sum::<i64>() as usize]).all_equal())
+        .then_some(batch)
+}
+
 /// The rows, or nothing if the columns are not a part's.
 pub(super) fn decode(rows: RecordBatch) -> Option<Batch> {
     let tiles = widened(rows.column_by_name("hand")?.as_list_opt::<i32>()?.values())?;
@@ -137,7 +148,6 @@ pub(super) fn decode(rows: RecordBatch) -> Option<Batch> {
     for (measure, values) in Measure::ALL.into_iter().zip(&mut measures) {
         let Some(column) = rows.column_by_name(stored_name(measure)) else { continue };
         *values = widened(column.as_list_opt::<i64>()?.values())?;
-        (values.len() as i64 == counts.iter().sum::<i64>()).then_some(())?;
     }
     // As the buffer's last owner we can take it without a copy.
     drop(rows);

@@ -151,7 +151,8 @@ impl Dataset {
         if let Some(measure) = measures.iter().find(|&measure| !self.measures().contains(measure)) {
             return Err(DatasetError::NotMeasured { dir: self.dir.clone(), measure });
         }
-        self.decode(part, 0, part::projection(Keep::Bitmaps, self.measures(), measures), part::decode)
+        let columns = part::projection(Keep::Bitmaps, self.measures(), measures);
+        self.decode(part, 0, columns, move |rows| part::decode_measured(rows, measures))
     }
 
     /// How today's program cuts its hands into parts. It is only a hint: the manifest says what the dataset is.

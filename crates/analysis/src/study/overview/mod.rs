@@ -11,8 +11,7 @@ use crate::query;
 use crate::tables::{self, POLARS_BYTES, Table, TableError};
 use itertools::Itertools;
 use polars::prelude::*;
-use reachmap_enumerator::dataset::{Dataset, Keep, ScoredHand, Totals};
-use reachmap_enumerator::enumerate::Batch;
+use reachmap_enumerator::dataset::{Dataset, Keep, Totals};
 use reachmap_enumerator::memory::Budget;
 use reachmap_enumerator::rules::{Hand, Rules};
 use std::collections::BinaryHeap;
@@ -20,8 +19,8 @@ use std::collections::BinaryHeap;
 /// The rows in each list of best, worst and hardest.
 pub const LISTED: usize = 10;
 
-/// Up to this many hands, or targets, are listed in full too. As CSV that is about a megabyte.
-const MOST_IN_FULL: u64 = 50_000;
+/// Up to this many hands, or targets, are listed in full too. As CSV that is about five megabytes.
+const MOST_IN_FULL: u64 = 250_000;
 
 /// The most bars in the spread of counts.
 const SPREAD_BINS: u64 = 80;
@@ -111,6 +110,10 @@ impl Overview {
         let (shares, hardest) = tally(dataset, target_bins, if has_few_targets { usize::MAX } else { LISTED }, share)?;
         let has = |kept: Keep| totals.hands > 1 && dataset.keep() >= kept;
         let is_draftable = has(Keep::Bitmaps) && rules.pool().size() / rules.hand_size() as u64 <= MOST_PICKS;
+        // The draft comes first, since it may use all the memory.
+        let draft = if is_draftable { picks(dataset, target_bins, whole)? } else { Vec::new() };
+        let has_few_hands = has(Keep::Counts) && totals.hands <= MOST_IN_FULL;
+        let all_hands = has_few_hands.then(|| ranked(dataset, whole)).transpose()?;
         Ok(Self {
             rules: rules.clone(),
             keep: dataset.keep(),
@@ -118,12 +121,12 @@ impl Overview {
             best: tables::scored(summary.best())?.head(Some(LISTED)),
             worst: tables::scored(summary.worst())?.head(Some(LISTED)),
             hardest: hardest.head(Some(LISTED)),
-            all_hands: (has(Keep::Counts) && totals.hands <= MOST_IN_FULL).then(|| ranked(dataset)).transpose()?,
+            all_hands,
             all_targets: has_few_targets.then_some(hardest),
             spread: (count_bins, hands),
             shares: (target_bins, shares),
             worth: has(Keep::Counts).then(|| TileWorth::of(dataset)).transpose()?,
-            draft: if is_draftable { picks(dataset, target_bins, whole)? } else { Vec::new() },
+            draft,
         })
     }
 
@@ -134,14 +137,9 @@ impl Overview {
 }
 
 /// Every hand with its count, the best first.
-fn ranked(dataset: &Dataset) -> Result<DataFrame, StepError> {
-    let add = |mut hands: Vec<ScoredHand>, batch: &Batch| {
-        hands.extend(batch.rows().map(|row| ScoredHand { hand: row.hand.to_vec(), count: row.count }));
-        hands
-    };
-    let mut hands = dataset.fold(Keep::Counts, Vec::new, add, |a, b| itertools::concat([a, b]))?;
-    hands.sort_unstable_by(|a, b| (b.count, &a.hand).cmp(&(a.count, &b.hand)));
-    Ok(tables::scored(&hands)?)
+fn ranked(dataset: &Dataset, budget: Budget) -> Result<DataFrame, StepError> {
+    let frames = query::Selection::ranking(dataset).within(budget).frames()?;
+    tables::join_frames(frames.map(|frame| Ok(frame?.select(["hand", "count"])?)))
 }
 
 /// The share of hands for each run of targets, and the `listed` hardest targets.
