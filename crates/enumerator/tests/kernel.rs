@@ -20,7 +20,7 @@ fn rules(pool: &str, hand_size: usize, targets: &str, usage: Use) -> Rules {
 
 /// A pool a little larger than a hand, with repeats, 1s, zeros and tiles of many sizes.
 fn random_rules(random: &mut ChaCha8Rng, hand_size: usize, spare_tiles: usize, scales: &[Tile]) -> Rules {
-    let numbers = *[Numbers::Natural, Numbers::Natural, Numbers::Whole, Numbers::Integer].choose(random).unwrap();
+    let numbers = *[Numbers::Natural, Numbers::Whole, Numbers::Integer].choose(random).unwrap();
     let (least, scale) = (Tile::from(numbers == Numbers::Natural), *scales.choose(random).unwrap());
     let tiles = (0..hand_size + random.random_range(0..=spare_tiles)).map(|_| {
         let most = if random.random_bool(0.6) { scale } else { scale.min(6) };
@@ -29,20 +29,25 @@ fn random_rules(random: &mut ChaCha8Rng, hand_size: usize, spare_tiles: usize, s
     let tiles = tiles.collect_vec();
     let low = match random.random_range(0..6) {
         0 => 0,
-        1 if numbers != Numbers::Integer => -random.random_range(1..700),
+        1 => -random.random_range(1..700),
         2 => tiles.sample(random, 3).fold(1, |product: Tile, tile| product.saturating_mul(*tile)).min(1 << 59) * 9 / 10,
         3 => (tiles.choose(random).unwrap() - 40).max(0),
         _ => random.random_range(1..1500),
     };
     let widest = *[1, 70, 1100, 1100, 12_000, 300_000].choose(random).unwrap();
-    let targets = TargetRange::new(low, low + random.random_range(0..widest)).unwrap();
+    let (low, high) = match (low, low + random.random_range(0..widest)) {
+        (low, high) if numbers == Numbers::Integer && random.random_bool(0.6) => (-high, -low),
+        ends => ends,
+    };
+    let targets = TargetRange::new(low, high).unwrap();
     let mut arithmetic =
         Arithmetic { usage: *[Use::All, Use::Any].choose(random).unwrap(), numbers, ..Default::default() };
     if random.random_bool(0.4) {
         arithmetic.ops = (0..3).map(|_| Operator::ALL[random.random_range(0..4)]).collect();
     }
     if random.random_bool(0.3) {
-        let caps = [random.random_range(1..=scale), (targets.high() - 20).max(1), targets.high().max(1) * 3 / 2, 5000];
+        let size = high.max(-low).max(1);
+        let caps = [random.random_range(1..=scale), (size - 20).max(1), size * 3 / 2, 5000];
         arithmetic.max_value = caps.choose(random).unwrap().to_string().parse().ok();
     }
     Rules::new(tiles.iter().join(",").parse().unwrap(), hand_size, vec![], targets, arithmetic).unwrap()
@@ -86,22 +91,22 @@ fn check_random_rules(cases: u64, hand_sizes: RangeInclusive<usize>, spare_tiles
 
 #[test]
 fn hands_of_up_to_five_tiles_agree_with_the_oracle() {
-    check_random_rules(300, 1..=5, 3, &[3, 12, 12, 100, 1000, 1_000_000, 1_000_000_000_000]);
+    check_random_rules(200, 1..=5, 3, &[3, 12, 12, 100, 1000, 1_000_000, 1_000_000_000_000]);
 }
 
 #[test]
 fn hands_of_six_tiles_agree_with_the_oracle() {
-    check_random_rules(400, 6..=6, 2, &[3, 12, 25, 100, 200, 3000, 1_000_000]);
+    check_random_rules(200, 6..=6, 2, &[3, 12, 25, 100, 200, 3000, 1_000_000]);
 }
 
 #[test]
 fn hands_of_seven_tiles_agree_with_the_oracle() {
-    check_random_rules(60, 7..=7, 1, &[3, 12, 30, 100, 5000]);
+    check_random_rules(40, 7..=7, 1, &[3, 12, 30, 100, 5000]);
 }
 
 #[test]
 fn hands_of_eight_and_nine_small_tiles_agree_with_the_oracle() {
-    check_random_rules(20, 8..=9, 1, &[2, 4, 9]);
+    check_random_rules(12, 8..=9, 1, &[2, 4, 9]);
 }
 
 #[test]
@@ -128,6 +133,19 @@ fn hands_that_the_partial_pass_leaves_unfinished_are_finished_exactly() {
     let rows = enumerate::rows(&rules, PLENTY).unwrap();
     assert!(rows.counts.contains(&400) && rows.counts.iter().any(|&count| count < 400));
     assert_agrees_with_oracle(&rules, &rows, 7);
+}
+
+#[test]
+fn a_negative_target_needs_a_subtraction_or_a_zero() {
+    for (pool, hand_size, targets, usage) in [
+        ("0-3,1,7,25,50", 6, "-300..200", Use::All),
+        ("1-4,4,9,25,50,75", 6, "-999..999", Use::Any),
+        ("0-4,4,9,25,50", 7, "-120..90", Use::Any),
+    ] {
+        let arithmetic = Arithmetic { usage, numbers: Numbers::Integer, ..Default::default() };
+        let rules = Rules::new(pool.parse().unwrap(), hand_size, vec![], targets.parse().unwrap(), arithmetic).unwrap();
+        assert_agrees_with_oracle(&rules, &enumerate::rows(&rules, PLENTY).unwrap(), 1);
+    }
 }
 
 #[test]

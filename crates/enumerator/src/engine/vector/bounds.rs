@@ -1,9 +1,10 @@
 //! What is proven about a region's values. A mistake here loses answers; guesses belong in `cost_model`.
 
 use super::last_steps::LastSteps;
+use super::sign::Sign;
 use super::simd::buffer::Span;
 use super::simd::value::Value;
-use crate::operators::Operator;
+use crate::operators::{Operator, OperatorSet};
 use crate::rules::{Arithmetic, MAX_HAND, Numbers, Tile, Use};
 use std::ops::RangeInclusive;
 
@@ -20,9 +21,12 @@ pub struct Bounds {
     pub max_value: i64,
     /// Whether zero is a value. The kernel has it only under all four operations.
     pub allows_zero: bool,
-    /// The least positive target. It is above `high` if no hand can reach one.
+    /// For each sign that has any: the sizes of the targets that a hand could reach. Negative ones need all four
+    /// operations.
+    pub targets: Vec<(Sign, Span)>,
+    /// The least of all those. It is above `high` if there is none.
     pub low: i64,
-    /// The greatest target that a hand could reach.
+    /// The greatest.
     pub high: i64,
     /// For each size of sub-hand: no value above this can lead to a target.
     pub caps: [i64; MAX_HAND + 1],
@@ -45,7 +49,7 @@ pub fn finds_all(arithmetic: &Arithmetic, low: i64) -> bool {
     let steps = LastSteps::new(ops, allows_subsets, false);
     // An expression for a positive number with the fewest tiles has no zero in it.
     let has_zeros = steps.has_all_four() || (allows_subsets && low > 0);
-    let has_negatives = !steps.subtracts || (steps.adds && low >= 0);
+    let has_negatives = !steps.subtracts || (steps.adds && low >= 0) || steps.has_all_four();
     ops.is_basic()
         && match arithmetic.numbers {
             Numbers::Natural => true,
@@ -73,31 +77,47 @@ impl Bounds {
             }
             caps
         };
-        let (max_value, uncapped_high) =
-            (arithmetic.cap().map_or(i64::MAX, |cap| cap.get() as i64), (*targets.end()).clamp(0, bound(hand_size)));
+        let has_negatives =
+            !matches!(arithmetic.numbers, Numbers::Natural | Numbers::Whole) && OperatorSet::BASIC.iter().all(has);
+        let (least, greatest) =
+            (if has_negatives { *targets.start() } else { 0.max(*targets.start()) }, *targets.end());
+        let max_value = arithmetic.cap().map_or(i64::MAX, |cap| cap.get() as i64);
+        let uncapped_high = greatest.max(-least).clamp(0, bound(hand_size));
         let binds = caps_up_to(uncapped_high, i64::MAX).into_iter().any(|cap| cap > max_value);
         let (high, allows_subsets) = (uncapped_high.min(max_value), arithmetic.usage == Use::Any);
         let (caps, steps) = (caps_up_to(high, max_value), LastSteps::new(arithmetic.ops, allows_subsets, binds));
+        let sizes = [(Sign::Positive, least, greatest), (Sign::Negative, -greatest, -least)];
+        let sizes = sizes.map(|(sign, from, to)| (sign, Span { low: from.max(1), high: to.min(high) }));
+        let targets = Vec::from_iter(sizes.into_iter().filter(|(_, span)| span.low <= span.high));
         Self {
             hand_size,
             allows_subsets,
             steps,
             max_value,
             allows_zero: arithmetic.numbers != Numbers::Natural && steps.has_all_four(),
-            low: (*targets.start()).clamp(1, high.saturating_add(1)),
+            low: targets.iter().map(|(_, span)| span.low).min().unwrap_or(high.saturating_add(1)),
+            targets,
             high,
             caps,
         }
     }
 
-    /// Whether a hand could reach a positive target.
+    /// Whether a hand could reach a target other than zero.
     pub fn has_targets(&self) -> bool {
         self.low <= self.high
     }
 
-    /// The positive targets that a hand could reach, if [there are any](Self::has_targets).
-    pub fn targets(&self) -> Span {
-        Span { low: self.low, high: self.high }
+    /// The signs that need rows.
+    pub fn row_signs(&self) -> &'static [Sign] {
+        match self.targets.last() {
+            Some((Sign::Negative, _)) => &[Sign::Positive, Sign::Negative],
+            _ => &[Sign::Positive],
+        }
+    }
+
+    /// Whether tiles that make zero add targets of this sign, by [`zero`](super::zero).
+    pub fn gains_by_zeros(&self, sign: Sign) -> bool {
+        self.allows_zero && (sign == Sign::Negative || !self.allows_subsets)
     }
 
     /// The greatest value that can matter.

@@ -3,6 +3,7 @@
 use super::collector::{Buffers, Collector};
 use super::recurrence::Recurrence;
 use super::row_store::RowStore;
+use super::sign::Sign;
 use super::simd::bitmap::{Bitmap, MARGIN, Window};
 use super::simd::buffer::Aligned;
 use super::simd::bytes::block_bytes;
@@ -32,9 +33,10 @@ pub trait PreparedRegion: Sync {
 pub struct Prepared<S, V> {
     pub store: RowStore<S, V>,
     pub targets: TargetRange,
-    pub layout: WindowLayout,
-    /// None, if nothing was pushed.
-    pub windows: Option<Windows>,
+    /// One for each sign that has targets, the positive first.
+    pub layouts: Vec<WindowLayout>,
+    /// The same, or none if nothing was pushed.
+    pub windows: Vec<Windows>,
     pub unfinished: Unfinished,
     pub zeros: Zeros,
 }
@@ -43,8 +45,8 @@ pub struct Prepared<S, V> {
 #[derive(Default)]
 struct FinishMemory<V: Value> {
     hand: SubHand,
-    /// The hand's window, between margins.
-    with_margins: Aligned<u8>,
+    /// The hand's windows, each between margins.
+    with_margins: [Aligned<u8>; 2],
     /// The same bits, moved to the targets' places.
     moved: Aligned<u8>,
     buffers: Buffers<V>,
@@ -65,11 +67,17 @@ fn join_remaining_splits<S: Simd, V: Value>(
         recurrence.copy_rows(simd, &mut collector, hand, 1..2);
     } else if bounds.allows_subsets && !model.pushes() {
         recurrence.inherit(&mut collector, hand);
-    } else if bounds.allows_zero && !bounds.allows_subsets {
+    }
+    if bounds.gains_by_zeros(recurrence.sign) {
         let rest_makes_zero = |kept: &u32| {
             zeros.contains(hand.id(hand.all() ^ kept)) && kept.count_ones() as usize <= model.stored_size()
         };
-        recurrence.copy_rows(simd, &mut collector, hand, (1..hand.all()).filter(rest_makes_zero));
+        recurrence.of_sign(Sign::Positive).copy_rows(
+            simd,
+            &mut collector,
+            hand,
+            (1..hand.all()).filter(rest_makes_zero),
+        );
     }
     collector.flush();
 }
@@ -91,28 +99,26 @@ impl<S: Simd, V: Value> Prepared<S, V> {
         if is_unfinished {
             recurrence.index.load(hand, stacks.len(), id);
         }
-        if with_margins.is_empty() {
-            with_margins.resize(self.layout.bytes + 2 * MARGIN);
-        }
-        let bytes = &mut with_margins[MARGIN..][..self.layout.bytes];
-        match &self.windows {
-            Some(windows) => windows.copy(simd, id, bytes),
-            None => bytes.fill(0),
-        }
-        if is_unfinished
-            && bounds.has_targets()
-            && let Some(missing) = self.layout.missing(simd, bytes)
-            && missing.low <= recurrence.value_bound(hand)
-        {
-            let window = Window { bytes, start: self.layout.start };
-            let collector = Collector::new(simd, recurrence.rows.table, window, missing, buffers);
-            join_remaining_splits(recurrence, &self.zeros, collector, hand);
-        }
         let mut count = 0;
-        if bounds.has_targets() {
-            self.layout.trim(bytes);
-            let window = Bitmap::new(&with_margins[..self.layout.bytes + 2 * MARGIN]);
-            count = self.copy_window(simd, window, moved, bitmap);
+        for (nth, (layout, with_margins)) in self.layouts.iter().zip(with_margins).enumerate() {
+            if with_margins.is_empty() {
+                with_margins.resize(layout.bytes + 2 * MARGIN);
+            }
+            let bytes = &mut with_margins[MARGIN..][..layout.bytes];
+            match self.windows.get(nth) {
+                Some(windows) => windows.copy(simd, id, bytes),
+                None => bytes.fill(0),
+            }
+            if is_unfinished
+                && let Some(missing) = layout.missing(simd, bytes)
+                && missing.low <= recurrence.value_bound(hand)
+            {
+                let window = Window { bytes, start: layout.start };
+                let collector = Collector::new(simd, recurrence.table(), window, missing, buffers);
+                join_remaining_splits(&recurrence.of_sign(layout.sign), &self.zeros, collector, hand);
+            }
+            layout.trim(bytes);
+            count += self.copy_window(simd, layout, &mut with_margins[..layout.bytes + 2 * MARGIN], moved, bitmap);
         }
         if self.targets.high() > bounds.max_value {
             count += self.add_tiles_over_cap(stacks, bitmap);
@@ -137,13 +143,30 @@ impl<S: Simd, V: Value> Prepared<S, V> {
 
     /// Copies a window into a bitmap, whose bytes need not line up with it and may start far below it. Counts its bits.
     #[inline(always)]
-    fn copy_window(&self, simd: S, window: Bitmap, moved: &mut Aligned<u8>, bitmap: &mut [u8]) -> i64 {
-        let first_byte = (self.store.bounds.low - self.targets.low()) as usize / 8;
-        let offset = self.layout.start - self.targets.low() - 8 * first_byte as i64;
-        let moved = moved.zeroed(block_bytes(8 * self.layout.bytes as i64 + offset.max(0)));
+    fn copy_window(
+        &self,
+        simd: S,
+        layout: &WindowLayout,
+        with_margins: &mut [u8],
+        moved: &mut Aligned<u8>,
+        bitmap: &mut [u8],
+    ) -> i64 {
+        let (mut start, mut least) = (layout.start, layout.targets.low);
+        if layout.sign == Sign::Negative {
+            with_margins.reverse();
+            with_margins.iter_mut().for_each(|byte| *byte = byte.reverse_bits());
+            (start, least) = (1 - start - 8 * layout.bytes as i64, -layout.targets.high);
+        }
+        let (window, first_byte) = (Bitmap::new(with_margins), (least - self.targets.low()) as usize / 8);
+        let offset = start - self.targets.low() - 8 * first_byte as i64;
+        let moved = moved.zeroed(block_bytes(8 * layout.bytes as i64 + offset.max(0)));
         Window { bytes: moved, start: 0 }.shift(simd, window, offset);
         let len = moved.len().min(bitmap.len() - first_byte);
-        bitmap[first_byte..][..len].copy_from_slice(&moved[..len]);
+        let (bytes, moved) = (&mut bitmap[first_byte..][..len], &moved[..len]);
+        match layout.sign {
+            Sign::Positive => bytes.copy_from_slice(moved),
+            Sign::Negative => bytes.iter_mut().zip(moved).for_each(|(byte, moved)| *byte |= moved),
+        }
         window.bytes().as_chunks().0.iter().map(|word| i64::from(u64::from_le_bytes(*word).count_ones())).sum()
     }
 }
@@ -152,7 +175,8 @@ impl<S: Simd, V: Value> PreparedRegion for Prepared<S, V> {
     fn finish_hands(&self, hands: &[u32], bitmaps: &mut [u8], counts: &mut [i64]) {
         let (hand_size, bitmap_bytes) = (self.store.bounds.hand_size, self.targets.bitmap_bytes());
         // Give each task enough hands to repay setting up its working memory.
-        let least = if hand_size < 7 { (1 << 16) / (self.layout.bytes + 256) + 1 } else { 1 };
+        let window_bytes: usize = self.layouts.iter().map(|layout| layout.bytes).sum();
+        let least = if hand_size < 7 { (1 << 16) / (window_bytes + 256) + 1 } else { 1 };
         let rows = hands.par_chunks(hand_size).zip(bitmaps.par_chunks_mut(bitmap_bytes)).zip(counts);
         let recurrence = self.store.recurrence();
         rows.with_min_len(least).for_each_init(FinishMemory::default, |scratch, ((stacks, bitmap), count)| {

@@ -16,6 +16,7 @@ use super::zero::Zeros;
 use crate::engine::room::OutOfRoom;
 use crate::rules::{Region, Rules};
 use fearless_simd::Simd;
+use itertools::Itertools;
 
 /// The work on one region, not yet done.
 pub struct Kernel<'a> {
@@ -55,34 +56,35 @@ impl<'a> Kernel<'a> {
     /// Phases 1 to 3. Phase 4 is [`PreparedRegion::finish_hands`].
     fn run_phases<S: Simd, V: Value>(&self, simd: S, room: u64) -> Result<Box<dyn PreparedRegion>, OutOfRoom> {
         let Self { rules, bounds, model, .. } = self;
-        let (hand_size, layout) = (bounds.hand_size, WindowLayout::new(bounds));
+        let (hand_size, layouts) =
+            (bounds.hand_size, Vec::from_iter(bounds.targets.iter().copied().map(WindowLayout::new)));
         let zero_is_target = bounds.allows_zero && rules.targets().bit_of(0).is_some();
 
-        // 1. Number the sub-hands, and give each hand a window.
+        // 1. Number the sub-hands, and give each hand a window for each sign.
         let index = SubHandIndex::new(self.region, rules.pool().stacks());
-        let has_windows = model.pushes() && bounds.has_targets();
-        let mut windows = has_windows.then(|| Windows::new(index.ids(hand_size), layout)).transpose()?;
-        let shared = windows.as_mut().map(Windows::share);
+        let pushed = layouts.iter().filter(|_| model.pushes());
+        let mut windows: Vec<_> = pushed.map(|&layout| Windows::new(index.ids(hand_size), layout)).try_collect()?;
+        let shared = Vec::from_iter(windows.iter_mut().map(Windows::share));
         let region = (bounds.clone(), model.clone(), index);
         let mut store = RowStore::<S, V>::new(simd, region, room, self.memory().expected_rows())?;
 
         // 2. Store rows, for the hands that a partial pass does not finish.
         let mut unfinished = Unfinished::ALL;
-        if let Some(shared) = shared.as_ref().filter(|_| model.has_partial_pass()) {
-            unfinished = partial_pass(&mut store, shared, zero_is_target)?;
+        if model.has_partial_pass() {
+            unfinished = partial_pass(&mut store, &shared, zero_is_target)?;
             self.expect_to_fit(&store, &unfinished)?;
         }
         store.add_exact_rows(model.stored_size(), &unfinished)?;
         let recurrence = store.recurrence();
-        let zero_matters = zero_is_target || (bounds.allows_zero && !bounds.allows_subsets);
+        let zero_matters = zero_is_target || bounds.row_signs().iter().any(|&sign| bounds.gains_by_zeros(sign));
         let zeros = if zero_matters { Zeros::new(&recurrence, &unfinished, hand_size - 1) } else { Zeros::default() };
 
         // 3. Push the rows that are one tile short of a hand.
-        if let Some(shared) = shared {
+        for shared in shared {
             push_rows(&recurrence, &unfinished, &shared)?;
         }
         let targets = rules.targets();
-        Ok(Box::new(Prepared { store, targets, layout, windows, unfinished, zeros }))
+        Ok(Box::new(Prepared { store, targets, layouts, windows, unfinished, zeros }))
     }
 
     /// Refuses at once if the exact rows of the unfinished hands are not expected to fit.

@@ -35,6 +35,11 @@ impl LastSteps {
         Self { multiplies: false, divides: false, ..self }
     }
 
+    /// Only those that make differences.
+    pub fn differences(self) -> Self {
+        Self { adds: false, ..self.sums() }
+    }
+
     /// Only those that make products and quotients.
     pub fn products(self) -> Self {
         Self { adds: false, subtracts: false, ..self }

@@ -35,9 +35,10 @@ impl RegionMemory<'_> {
         let (hands, threads) = (self.counts[self.bounds.hand_size], rayon::current_num_threads() as u64);
         let windows = (if self.model.pushes() { hands } else { 0 }) as f64 + 2.0 * hands.min(threads) as f64;
         let stored = if self.model.has_partial_pass() { self.bounds.hand_size - 1 } else { self.model.stored_size() };
+        let window_bytes: usize = self.bounds.targets.iter().map(|&(_, span)| WindowLayout::bytes_for(span)).sum();
         (total(self.counts) * SubHandIndex::BYTES_EACH as f64
-            + total(&self.counts[..=stored]) * size_of::<RowPlace>() as f64
-            + windows * WindowLayout::bytes_for(self.bounds) as f64) as u64
+            + total(&self.counts[..=stored]) * self.signs() * size_of::<RowPlace>() as f64
+            + windows * window_bytes as f64) as u64
     }
 
     /// The stored rows: partial ones where there is a partial pass, and else exact ones.
@@ -46,7 +47,7 @@ impl RegionMemory<'_> {
             return self.exact_rows(self.counts);
         }
         let partial_row = (self.model.partial_bits_end() as usize / 8 + MARGIN) as f64;
-        let partial = total(&self.counts[ALWAYS_EXACT + 1..self.bounds.hand_size]) * partial_row;
+        let partial = total(&self.counts[ALWAYS_EXACT + 1..self.bounds.hand_size]) * self.signs() * partial_row;
         self.exact_rows(&self.counts[..=ALWAYS_EXACT]).saturating_add(partial as u64)
     }
 
@@ -58,7 +59,7 @@ impl RegionMemory<'_> {
             (f64::from(lists) * 1.1 * self.model.values(size) + 2.0 * LINE as f64) * self.value_bytes() + bitmap as f64
         };
         let stored = counts.iter().enumerate().take(self.model.stored_size() + 1).skip(1);
-        stored.map(|(size, &count)| count as f64 * row(size)).sum::<f64>() as u64
+        stored.map(|(size, &count)| count as f64 * self.signs() * row(size)).sum::<f64>() as u64
     }
 
     /// What the threads work in, for the largest rows.
@@ -66,6 +67,11 @@ impl RegionMemory<'_> {
         let size = self.bounds.hand_size - 1;
         let each = 3.0 * self.model.values(size) * self.value_bytes() + self.model.exact_bits_end(size) as f64 / 4.0;
         (each * self.counts[size].min(rayon::current_num_threads() as u64) as f64) as u64
+    }
+
+    /// The rows that each sub-hand has.
+    fn signs(&self) -> f64 {
+        self.bounds.row_signs().len() as f64
     }
 
     fn value_bytes(&self) -> f64 {

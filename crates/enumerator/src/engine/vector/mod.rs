@@ -1,4 +1,4 @@
-//! The vector kernel: any of the four operations, on natural and whole numbers.
+//! The vector kernel: any of the four operations, without fractions.
 //!
 //! # The recurrence
 //!
@@ -42,7 +42,8 @@
 //! 7. **A full window ends the work**, and where that is likely, a cheap pass is tried first ([`partial_pass`]).
 //! 8. **Zero is a flag**, not a value ([`zero`]).
 //! 9. **Integers are whole numbers**, for targets of zero and up. Replace each value of an expression by its size:
-//!    `|a + b|` and `|a - b|` are each the sum or the difference of `|a|` and `|b|`.
+//!    `|a + b|` and `|a - b|` are each the sum or the difference of `|a|` and `|b|`. A negative target needs a
+//!    subtraction too ([`sign`]).
 //!
 //! All of this needs a free order, and 8 and 9 need more: see [`finds_all`]. The
 //! code is written once, over the portable vectors of `fearless_simd`, and compiled for each [`VectorLevel`].
@@ -77,6 +78,7 @@ mod recurrence;
 mod row_store;
 mod row_writer;
 mod rows;
+mod sign;
 mod simd;
 mod sub_hands;
 mod unfinished;

@@ -24,7 +24,7 @@ const SPLITS_PER_LOOK: usize = 3;
 #[inline(never)]
 pub fn partial_pass<S: Simd, V: Value>(
     store: &mut RowStore<S, V>,
-    windows: &SharedWindows,
+    windows: &[SharedWindows],
     zero_is_target: bool,
 ) -> Result<Unfinished, OutOfRoom> {
     let hand_size = store.bounds.hand_size;
@@ -34,7 +34,10 @@ pub fn partial_pass<S: Simd, V: Value>(
     let zeros = if zero_is_target { Zeros::new(&recurrence, &Unfinished::ALL, ALWAYS_EXACT) } else { Zeros::default() };
     let is_unfinished = |(hand, buffers): &mut (SubHand, Buffers<V>), id: u32| {
         recurrence.index.load(hand, hand_size, id);
-        let is_full = windows.with(id, |window| try_to_fill(&recurrence, hand, windows.layout, window, buffers));
+        let is_full = windows.iter().all(|windows| {
+            let recurrence = recurrence.of_sign(windows.layout.sign);
+            windows.with(id, |window| try_to_fill(&recurrence, hand, windows.layout, window, buffers))
+        });
         !is_full || (zero_is_target && !(1..hand.all()).any(|subset| zeros.contains(hand.id(subset))))
     };
     let hands = recurrence.index.ids(hand_size).into_par_iter().map_init(Default::default, is_unfinished).collect();
@@ -51,9 +54,9 @@ fn try_to_fill<S: Simd, V: Value>(
     bytes: &mut [u8],
     buffers: &mut Buffers<V>,
 ) -> bool {
-    let Recurrence { simd, bounds, index, rows, .. } = *recurrence;
+    let Recurrence { simd, bounds, index, .. } = *recurrence;
     let mut collector =
-        Collector::new(simd, rows.table, Window { bytes, start: layout.start }, bounds.targets(), buffers);
+        Collector::new(simd, recurrence.table(), Window { bytes, start: layout.start }, layout.targets, buffers);
     if bounds.allows_subsets {
         recurrence.inherit(&mut collector, hand);
     }

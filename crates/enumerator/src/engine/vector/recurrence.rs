@@ -5,6 +5,7 @@ use super::collector::{Buffers, Collector};
 use super::cost_model::CostModel;
 use super::last_steps::LastSteps;
 use super::rows::{FullRow, RowKind, StoredRows, TINY};
+use super::sign::Sign;
 use super::simd::bitmap::{Bitmap, MARGIN, Window};
 use super::simd::buffer::{Aligned, Span};
 use super::simd::bytes::block_bytes;
@@ -82,6 +83,9 @@ impl<V: Value> RowBuffer<V> {
     }
 }
 
+/// The rows from which the larger and the smaller side of some splits are read, and the tiles of each.
+type SidesOfSplits<'a, V> = ((StoredRows<'a, V>, StoredRows<'a, V>), (usize, usize));
+
 /// All that the recurrence reads.
 #[derive(Clone, Copy)]
 pub struct Recurrence<'a, S, V> {
@@ -89,8 +93,10 @@ pub struct Recurrence<'a, S, V> {
     pub bounds: &'a Bounds,
     pub model: &'a CostModel,
     pub index: &'a SubHandIndex,
-    /// The rows so far.
-    pub rows: StoredRows<'a, V>,
+    /// The sign of the values to find.
+    pub sign: Sign,
+    /// The rows so far, of each sign. They lie in one table.
+    pub rows: [StoredRows<'a, V>; 2],
     /// What was asked of the rows of each size, from one tile.
     pub requests: &'a [RowRequest],
     /// The memory that is left.
@@ -98,11 +104,29 @@ pub struct Recurrence<'a, S, V> {
 }
 
 impl<'a, S: Simd, V: Value> Recurrence<'a, S, V> {
-    /// The stored row of a sub-hand of `size` tiles that is not tiny.
+    /// The same, for finding the values of another sign.
     #[inline(always)]
-    pub fn row(&self, size: usize, id: u32) -> FullRow<'a, V> {
+    pub fn of_sign(&self, sign: Sign) -> Self {
+        Self { sign, ..*self }
+    }
+
+    /// The rows of one sign.
+    #[inline(always)]
+    pub fn rows(&self, sign: Sign) -> StoredRows<'a, V> {
+        self.rows[sign as usize]
+    }
+
+    /// The table that holds all the rows.
+    #[inline(always)]
+    pub fn table(&self) -> &'a [V] {
+        self.rows[0].table
+    }
+
+    /// The stored row, among `rows`, of a sub-hand of `size` tiles that is not tiny.
+    #[inline(always)]
+    pub fn row(&self, rows: StoredRows<'a, V>, size: usize, id: u32) -> FullRow<'a, V> {
         let request = &self.requests[size - 1];
-        self.rows.full(id, request.kind, request.bits_end)
+        rows.full(id, request.kind, request.bits_end)
     }
 
     /// No value of the sub-hand is above this.
@@ -125,7 +149,7 @@ impl<'a, S: Simd, V: Value> Recurrence<'a, S, V> {
         let bytes = &mut buffer.with_margins.zeroed(buffer.len + 2 * MARGIN)[MARGIN..][..buffer.len];
         let window = Window { bytes, start: 0 };
         let in_window = Span { low: 1, high: cap.min(window.end() - 1) };
-        let mut collector = Collector::new(self.simd, self.rows.table, window, in_window, &mut buffer.buffers);
+        let mut collector = Collector::new(self.simd, self.table(), window, in_window, &mut buffer.buffers);
         if self.bounds.allows_subsets {
             // Past the bitmap, an inherited value is of use only as a target.
             let lists_targets = request.steps == self.bounds.steps && sub_hand.len() > TINY;
@@ -152,10 +176,13 @@ impl<'a, S: Simd, V: Value> Recurrence<'a, S, V> {
     pub fn join(&self, collector: &mut Collector<S, V>, sub_hand: &SubHand, splits: &[u32], steps: LastSteps) {
         let small_size = splits.first().map_or(0, |positions| positions.count_ones() as usize);
         let sizes = (sub_hand.len() - small_size, small_size);
-        if sizes.0 <= TINY {
-            self.join_tiny_sides(self.simd, collector, sub_hand.sides(splits), sizes, steps);
-        } else {
-            self.join_stored_rows(self.simd, collector, sub_hand.sides(splits), sizes, steps);
+        for (large, small, steps) in self.sign.sources(steps) {
+            let rows = (self.rows(large), self.rows(small));
+            if sizes.0 <= TINY {
+                self.join_tiny_sides(self.simd, collector, sub_hand.sides(splits), (rows, sizes), steps);
+            } else {
+                self.join_stored_rows(self.simd, collector, sub_hand.sides(splits), (rows, sizes), steps);
+            }
         }
     }
 
@@ -166,11 +193,11 @@ impl<'a, S: Simd, V: Value> Recurrence<'a, S, V> {
         _simd: S,
         collector: &mut Collector<S, V>,
         sides: impl Iterator<Item = (u32, u32)>,
-        sizes: (usize, usize),
+        ((large_rows, small_rows), sizes): SidesOfSplits<'a, V>,
         steps: LastSteps,
     ) {
         for (large, small) in sides {
-            collector.join_tiny(self.rows.tiny(large), self.rows.tiny(small), sizes, steps);
+            collector.join_tiny(large_rows.tiny(large), small_rows.tiny(small), sizes, steps);
         }
     }
 
@@ -181,16 +208,16 @@ impl<'a, S: Simd, V: Value> Recurrence<'a, S, V> {
         simd: S,
         collector: &mut Collector<S, V>,
         sides: impl Iterator<Item = (u32, u32)>,
-        sizes: (usize, usize),
+        ((large_rows, small_rows), sizes): SidesOfSplits<'a, V>,
         steps: LastSteps,
     ) {
         for (large, small) in sides {
-            let row = self.row(sizes.0, large);
+            let row = self.row(large_rows, sizes.0, large);
             if row.is_exact() {
                 // The next sub-hand mostly differs in its last tile, and so needs the next row.
-                self.rows.prefetch(simd, large + 1);
+                large_rows.prefetch(simd, large + 1);
             }
-            collector.join_row(&row, self.rows.sums_and_products(small), sizes.1, steps);
+            collector.join_row(&row, small_rows.sums_and_products(small), sizes.1, steps);
             if collector.buffers.is_overfull() {
                 break;
             }
@@ -218,10 +245,11 @@ impl<'a, S: Simd, V: Value> Recurrence<'a, S, V> {
         sub_hand: &SubHand,
         subsets: impl Iterator<Item = u32>,
     ) {
+        let rows = self.rows(self.sign);
         for subset in subsets {
             match subset.count_ones() as usize {
-                ..=TINY => collector.copy_tiny(self.rows.tiny(sub_hand.id(subset))),
-                size => collector.copy_row(&self.row(size, sub_hand.id(subset))),
+                ..=TINY => collector.copy_tiny(rows.tiny(sub_hand.id(subset))),
+                size => collector.copy_row(&self.row(rows, size, sub_hand.id(subset))),
             }
         }
     }

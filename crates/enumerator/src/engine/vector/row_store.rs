@@ -5,6 +5,7 @@ use super::cost_model::{ALWAYS_EXACT, CostModel, PARTIAL_SPLIT};
 use super::recurrence::{Recurrence, RowBuffer, RowRequest};
 use super::row_writer::{FreeSpace, RowWriter};
 use super::rows::{RowKind, RowPlace, StoredRows, SumsAndProducts, TINY, keeps_sums_and_products};
+use super::sign::Sign;
 use super::simd::pages::map_memory;
 use super::simd::value::{LINE, Value};
 use super::sub_hands::{SubHand, SubHandIndex};
@@ -28,7 +29,8 @@ pub struct RowStore<S, V> {
     room: Room,
     /// Address space for all the rows allowed. Only what is written takes memory.
     table: MmapMut,
-    places: Vec<RowPlace>,
+    /// For each sign.
+    places: [Vec<RowPlace>; 2],
     /// For each size from one tile: what was asked of its rows.
     requests: Vec<RowRequest>,
     /// For each size from none: the bytes used by its rows and all smaller ones.
@@ -60,7 +62,7 @@ impl<S: Simd, V: Value> RowStore<S, V> {
         let halves =
             iter::successors(Some(room.min(MOST_BYTES)), |&bytes| Some(bytes / 2).filter(|&half| half > expected));
         let table = halves.map(|bytes| map_memory(bytes as usize, expected)).find_map(Result::ok).ok_or(OutOfRoom)?;
-        let (room, places) = (Room::new(room as usize), vec![RowPlace::default()]);
+        let (room, places) = (Room::new(room as usize), Default::default());
         Ok(Self {
             simd,
             bounds,
@@ -78,8 +80,8 @@ impl<S: Simd, V: Value> RowStore<S, V> {
     /// A view of these rows, from which larger sub-hands' values are computed.
     pub fn recurrence(&self) -> Recurrence<'_, S, V> {
         let Self { simd, bounds, model, index, room, requests, .. } = self;
-        let rows = StoredRows::new(&self.table[..self.bytes()], &self.places);
-        Recurrence { simd: *simd, bounds, model, index, rows, requests, room }
+        let rows = self.places.each_ref().map(|places| StoredRows::new(&self.table[..self.bytes()], places));
+        Recurrence { simd: *simd, bounds, model, index, sign: Sign::Positive, rows, requests, room }
     }
 
     /// The bytes of the rows.
@@ -115,19 +117,36 @@ impl<S: Simd, V: Value> RowStore<S, V> {
         self.room = Room::new(self.room.left() + self.bytes() - self.used[last]);
         self.requests.truncate(last);
         self.used.truncate(last + 1);
-        self.places.truncate(self.index.ids(last).end as usize);
+        self.places.iter_mut().for_each(|places| places.truncate(self.index.ids(last).end as usize));
     }
 
     /// Adds the rows of the next size.
     fn add_rows(&mut self, request: RowRequest, unfinished: &Unfinished) -> Result<(), OutOfRoom> {
-        let (size, start) = (self.requests.len() + 1, self.bytes());
+        let (signs, start) = (self.bounds.row_signs(), self.bytes());
+        let end = signs.iter().try_fold(start, |start, &sign| self.add_rows_of(sign, start, request, unfinished))?;
+        self.used.push(end);
+        self.requests.push(request);
+        Ok(())
+    }
+
+    /// Adds those of one sign, from the byte `start` of the table, and returns where they end.
+    fn add_rows_of(
+        &mut self,
+        sign: Sign,
+        start: usize,
+        request: RowRequest,
+        unfinished: &Unfinished,
+    ) -> Result<usize, OutOfRoom> {
         let Self { simd, bounds, model, index, room, table, places, requests, .. } = self;
+        let size = requests.len() + 1;
         let ids = index.ids(size);
-        places.resize(ids.end as usize, RowPlace::default());
+        places[sign as usize].resize(ids.end as usize, RowPlace::default());
         let (done, free) = table.split_at_mut(start);
-        let (places, new_places) = places.split_at_mut(ids.start as usize);
-        let rows = StoredRows::<V>::new(done, places);
-        let recurrence = Recurrence { simd: *simd, bounds, model, index, rows, requests, room };
+        let [positive, negative] =
+            places.each_mut().map(|places| places.split_at_mut_checked(ids.start as usize).unwrap_or_default());
+        let rows = [&*positive.0, &*negative.0].map(|places| StoredRows::<V>::new(done, places));
+        let new_places = if sign == Sign::Positive { positive.1 } else { negative.1 };
+        let recurrence = Recurrence { simd: *simd, bounds, model, index, sign, rows, requests, room };
         let space = Mutex::new(FreeSpace { bytes: free, start });
         // Enough groups of rows to share among threads, each small enough to stay in the cache.
         let group_len = (ids.len() / (16 * rayon::current_num_threads())).clamp(1, 64);
@@ -147,10 +166,7 @@ impl<S: Simd, V: Value> RowStore<S, V> {
                 scratch.writer.store(&space, recurrence.room, places)
             },
         )?;
-        let end = space.into_inner().map_err(|_| OutOfRoom)?.start;
-        self.used.push(end);
-        self.requests.push(request);
-        Ok(())
+        Ok(space.into_inner().map_err(|_| OutOfRoom)?.start)
     }
 }
 
@@ -164,7 +180,8 @@ impl<V: Value> RowMemory<V> {
     fn write_row<S: Simd>(&mut self, recurrence: &Recurrence<S, V>, request: RowRequest) -> Result<(), OutOfRoom> {
         let Self { sub_hand, buffer, writer, lists: [sums, products, all], reservation } = self;
         if let [tile] = **sub_hand {
-            let tile = Some(recurrence.index.tile(tile)).filter(|tile| (1..=request.cap).contains(tile)).map(V::of);
+            let tile = Some(recurrence.index.tile(tile)).filter(|_| recurrence.sign == Sign::Positive);
+            let tile = tile.filter(|tile| (1..=request.cap).contains(tile)).map(V::of);
             writer.push(Some(SumsAndProducts { sums: tile.as_slice(), products: tile.as_slice() }), None);
             return Ok(());
         }

@@ -1,6 +1,6 @@
 //! The windows in which a region's hands gather their targets.
 
-use super::bounds::Bounds;
+use super::sign::Sign;
 use super::simd::buffer::Span;
 use super::simd::bytes::{BLOCK, block_bytes, load};
 use super::simd::pages::{prefetch, touched_memory};
@@ -21,19 +21,21 @@ pub struct Windows {
 /// Where the targets lie in a hand's window.
 #[derive(Clone, Copy)]
 pub struct WindowLayout {
+    /// The sign of its targets. The rest is about their sizes.
+    pub sign: Sign,
     /// The value of the first bit.
     pub start: i64,
     /// The length.
     pub bytes: usize,
-    targets: Span,
+    pub targets: Span,
     /// The bits of the first and last blocks that are not targets.
     spare: [[u8; BLOCK]; 2],
 }
 
 impl WindowLayout {
-    /// The layout for a region's targets.
-    pub fn new(bounds: &Bounds) -> Self {
-        let (bytes, targets) = (Self::bytes_for(bounds), bounds.targets());
+    /// The layout for the targets of one sign.
+    pub fn new((sign, targets): (Sign, Span)) -> Self {
+        let bytes = Self::bytes_for(targets);
         // A window that starts at zero is simpler to multiply into.
         let start = if targets.high < 8 * bytes as i64 { 0 } else { targets.low & !7 };
         let spare = [0, bytes - BLOCK].map(|first_byte| {
@@ -44,12 +46,12 @@ impl WindowLayout {
             }
             spare
         });
-        Self { start, bytes, targets, spare }
+        Self { sign, start, bytes, targets, spare }
     }
 
-    /// The length of a window for a region's targets.
-    pub fn bytes_for(bounds: &Bounds) -> usize {
-        block_bytes((bounds.high + 1 - (bounds.low & !7)).max(1))
+    /// The length of a window for these targets.
+    pub fn bytes_for(targets: Span) -> usize {
+        block_bytes(targets.high + 1 - (targets.low & !7))
     }
 
     /// Whether a window has every target.
@@ -129,7 +131,7 @@ impl SharedWindows<'_> {
         prefetch(simd, self.address + (id - self.first_id) as usize * self.layout.bytes, self.layout.bytes);
     }
 
-    /// Whether a hand has every positive target.
+    /// Whether a hand has every target of this sign.
     pub fn is_full<S: Simd>(&self, simd: S, id: u32) -> bool {
         self.with(id, |window| self.layout.is_full(simd, window))
     }

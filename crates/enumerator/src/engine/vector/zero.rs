@@ -2,10 +2,12 @@
 //!
 //! Some tiles make zero if one of them is 0, or if two disjoint sets of them share a value: the rest are multiplied
 //! away. In an expression for a positive number, such tiles can only be added or subtracted, to no effect. So whole
-//! numbers reach what natural numbers reach, with the right to leave out tiles that make zero.
+//! numbers reach what natural numbers reach, with the right to leave out tiles that make zero. Those tiles
+//! also make the negative of whatever the others make.
 
 use super::recurrence::Recurrence;
 use super::rows::TINY;
+use super::sign::Sign;
 use super::simd::value::{LINE, Value};
 use super::sub_hands::SubHand;
 use super::unfinished::Unfinished;
@@ -43,12 +45,13 @@ impl Zeros {
 
     /// Whether a sub-hand makes zero, given the answers for smaller ones.
     pub fn makes_zero<S: Simd, V: Value>(&self, recurrence: &Recurrence<S, V>, sub_hand: &SubHand) -> bool {
+        let rows = recurrence.rows(Sign::Positive);
         let lists = |size: usize, id: u32| {
             if size <= TINY {
-                return recurrence.rows.tiny(id).map(|list| list.values.as_slice());
+                return rows.tiny(id).map(|list| list.values.as_slice());
             }
-            let lines = recurrence.row(size, id).lines;
-            [&recurrence.rows.table[lines.start * LINE..lines.end * LINE], &[]]
+            let lines = recurrence.row(rows, size, id).lines;
+            [&rows.table[lines.start * LINE..lines.end * LINE], &[]]
         };
         let share_a_value = |small_size: usize| {
             sub_hand.sides(recurrence.index.splits(sub_hand, small_size)).any(|(large, small)| {
