@@ -15,7 +15,7 @@ pub mod room;
 pub mod vector;
 
 use crate::memory::{Budget, OverBudget};
-use crate::operators::OperatorSet;
+use crate::operators::{Operator, OperatorSet};
 use crate::rules::{Arithmetic, Brackets, Order, Tile};
 use exact::backward::{Allowance, BackwardEngine, Outcome};
 use exact::exhaustive;

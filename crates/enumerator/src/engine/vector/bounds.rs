@@ -4,7 +4,7 @@ use super::last_steps::LastSteps;
 use super::sign::Sign;
 use super::simd::buffer::Span;
 use super::simd::value::Value;
-use crate::operators::{Operator, OperatorSet};
+use crate::operators::{Domain, Operator, OperatorSet};
 use crate::rules::{Arithmetic, MAX_HAND, Numbers, Tile, Use};
 use std::ops::RangeInclusive;
 
@@ -77,11 +77,10 @@ impl Bounds {
             }
             caps
         };
-        let has_negatives =
-            !matches!(arithmetic.numbers, Numbers::Natural | Numbers::Whole) && OperatorSet::BASIC.iter().all(has);
+        let has_negatives = arithmetic.numbers >= Numbers::Integer && OperatorSet::BASIC.iter().all(has);
         let (least, greatest) =
             (if has_negatives { *targets.start() } else { 0.max(*targets.start()) }, *targets.end());
-        let max_value = arithmetic.cap().map_or(i64::MAX, |cap| cap.get() as i64);
+        let max_value = Domain::of(arithmetic).integers().1;
         let uncapped_high = greatest.max(-least).clamp(0, bound(hand_size));
         let binds = caps_up_to(uncapped_high, i64::MAX).into_iter().any(|cap| cap > max_value);
         let (high, allows_subsets) = (uncapped_high.min(max_value), arithmetic.usage == Use::Any);
