@@ -20,6 +20,7 @@ impl From<NoRadical> for Fault {
 
 impl Operator {
     /// The step `a op b`, where it is not one from two fractions to a fraction within the cap.
+    #[inline(never)]
     pub(super) fn of_two_reals(self, a: &Number, b: &Number, domain: Domain) -> Result<Number, Fault> {
         let (Some(x), Some(y)) = (a.radical(), b.radical()) else {
             return domain.admit(self.of_factorials(a, b, domain).ok_or(Fault::OverCap)?);

@@ -130,6 +130,7 @@ impl StoredRow {
         Ok(())
     }
 
+    #[inline(never)]
     fn insert_powers(
         &mut self,
         op: Operator,

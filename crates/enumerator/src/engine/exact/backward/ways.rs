@@ -343,8 +343,11 @@ impl<'a> PartnerFinder<'a> {
                 self.with_many.extend(gives_zero.then(|| way(0.into())));
             }
             Some((inverse, known_first)) => {
-                let partner = Grammar::apply(inverse, known, known_first, value, self.domain);
-                self.ways.extend(partner.filter(|partner| self.may_make(partner, cost)).map(way));
+                if let Some(partner) = Grammar::apply(inverse, known, known_first, value, self.domain)
+                    && self.may_make(&partner, cost)
+                {
+                    self.ways.push(way(partner));
+                }
             }
         }
     }
@@ -364,6 +367,7 @@ impl<'a> PartnerFinder<'a> {
     }
 
     /// Pushes a way by a power or a root, in each form and with each partner that gives the value.
+    #[inline(never)]
     fn try_power(&mut self, way: Way) {
         let (grammar, value, known) = (self.grammar, self.request.value, &way.known.1);
         let (Some(operand), Some(result)) = (known.radical(), value.radical()) else { return };
