@@ -1,9 +1,10 @@
 //! The search for every distinct solution: a walk that keeps the simplest expression of each [`Form`].
 
 use super::levels;
+use super::partners::Way;
 use super::search::{Collection, Outcome, Search, Stop};
 use super::store::Store;
-use super::ways::{Chain, Way};
+use super::ways::Chain;
 use crate::engine::exact::cost::Cost;
 use crate::engine::exact::form::Form;
 use crate::engine::exact::sub_hands::{SubHand, TileSets};

@@ -10,7 +10,7 @@
 //! | [`estimates`], [`row`] | a sub-hand's values, and the rounded copies that rule out most steps at a glance |
 //! | [`store`], [`shared`] | the rows of one hand, which outlast a search and may serve several threads |
 //! | [`levels`] | the sums, terms, factors and numbers of an expression without brackets |
-//! | [`ways`] | the last steps that can give a value |
+//! | [`partners`], [`ways`] | the last steps that can give a value |
 //! | [`search`] | the walk over those steps, and how a search ends |
 //! | [`simplest`], [`listing`] | the two things that a walk collects: the simplest expression, or every distinct one |
 //! | [`integers`] | searches among many targets |
@@ -20,6 +20,7 @@ mod integers;
 mod levels;
 mod listing;
 mod meter;
+mod partners;
 mod row;
 mod search;
 mod shared;

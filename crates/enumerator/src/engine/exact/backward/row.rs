@@ -40,7 +40,7 @@ impl StoredRow {
 
     /// The estimates of the values that weigh no more than `weight`.
     #[inline]
-    fn up_to(&self, weight: u32) -> &[Estimate] {
+    pub fn up_to(&self, weight: u32) -> &[Estimate] {
         let all = self.estimates();
         &all[..all.partition_point(|estimate| estimate.weight <= weight)]
     }

@@ -3,9 +3,10 @@
 use super::estimates::Sought;
 use super::levels;
 use super::meter::{Allowance, Meter};
+use super::partners::{Way, WayRequest};
 use super::shared::SharedRows;
 use super::store::Store;
-use super::ways::{self, Chain, RANKED_TILES, Way, WayRequest, WayStack};
+use super::ways::{self, Chain, RANKED_TILES, WayStack};
 use crate::engine::exact::cost::Cost;
 use crate::engine::exact::grammar::Grammar;
 use crate::engine::exact::sub_hands::SubHand;

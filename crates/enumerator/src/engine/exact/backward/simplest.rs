@@ -1,8 +1,9 @@
 //! The search for the simplest expression: a walk that drops each branch which cannot beat the best so far.
 
+use super::partners::Way;
 use super::search::{Collection, Outcome, Search};
 use super::store::Store;
-use super::ways::{Chain, Way};
+use super::ways::Chain;
 use crate::engine::exact::cost::Cost;
 use crate::engine::exact::sub_hands::SubHand;
 use crate::engine::room::OutOfRoom;

@@ -1,16 +1,16 @@
 //! One step backwards from a value: the leaves, the unary chains and the binary steps that can end in it.
 
-use super::estimates::{Sought, move_bit};
+use super::estimates::move_bit;
 use super::levels;
 use super::meter::Meter;
-use super::row::StoredRow;
+use super::partners::{PartnerFinder, Way, WayRequest};
 use super::store::Store;
 use crate::engine::exact::cost::Cost;
-use crate::engine::exact::grammar::{Grammar, PowerForm};
-use crate::engine::exact::sub_hands::{Split, SubHand};
+use crate::engine::exact::grammar::Grammar;
+use crate::engine::exact::sub_hands::{Sides, Split, SubHand};
 use crate::engine::room::OutOfRoom;
 use crate::expression::Expression;
-use crate::operators::{Domain, Fraction, Literal, Number, Operands, Operator};
+use crate::operators::{Literal, Number, Operator};
 
 /// From this many tiles on, ways are tried with the likeliest partner first, which leads straight to most targets.
 pub const RANKED_TILES: u32 = 7;
@@ -77,31 +77,32 @@ pub fn chains(grammar: &Grammar, value: &Number, bound: Cost, meter: &mut Meter)
     Chains { found, lacks_long_chains }
 }
 
-/// A last binary step that gives the value sought, provided that the split's larger side makes `partner`.
-#[derive(Clone, Debug)]
-pub struct Way {
-    pub operator: Operator,
-    pub known_is_left: bool,
-    pub form: PowerForm,
-    /// The smaller side and a value in its row.
-    pub known: (SubHand, Number),
-    /// The larger side and the value that it must make.
-    pub partner: (SubHand, Number),
-    /// The cost of the known value and of the step.
-    pub cost: Cost,
-}
-
-/// Which ways to find.
-#[derive(Clone, Copy)]
-pub struct WayRequest<'a> {
-    pub sub: SubHand,
-    pub value: &'a Number,
-    /// The value's estimate, where rows have theirs.
-    pub sought: Option<&'a Sought>,
-    /// A way must leave the whole expression cheaper than this.
-    pub bound: Cost,
-    /// Where any partner would do, as in `0 * x`, a side of more tiles than this offers only the sum of its tiles.
-    pub most_partner_tiles: u32,
+/// The side of a split that gives the known values, as `small`, and the most that they weigh.
+///
+/// That is the smaller side and all its values, unless two passes try fewer. Most values are heavy, and a heavy one has
+/// a light partner. So the second pass finds those ways from the light values of the larger side.
+#[inline]
+fn passes(store: &Store, request: WayRequest, split: Split) -> [Option<(Split, u32)>; 2] {
+    let weight = request.bound.weight;
+    let two = || {
+        let (small, large) = (store.row(split.small)?, store.row(split.large)?);
+        let all = small.up_to(weight).len();
+        let tried = |light: u32| small.up_to(weight - light).len() + large.up_to(light).len();
+        let lights =
+            [weight / 2, weight / 3, weight / 5].into_iter().filter(|&light| all >= 64 && light <= large.weight);
+        let (_, light) = lights.map(|light| (tried(light), light)).min().filter(|&(tried, _)| tried < all)?;
+        let sides = match split.sides {
+            Sides::Left => Sides::Right,
+            Sides::Right => Sides::Left,
+            Sides::Either => Sides::Either,
+        };
+        Some([Some((Split { small: split.large, large: split.small, sides }, light)), Some((split, weight - light))])
+    };
+    request
+        .sought
+        .filter(|_| weight < store.grammar().bound.weight)
+        .and_then(|_| two())
+        .unwrap_or([Some((split, weight)), None])
 }
 
 /// The ways that each level of a walk has yet to try, outermost first. They share their room with the store.
@@ -171,8 +172,10 @@ impl WayStack {
             if levels::size(split.large) <= size {
                 store.require(split.large, request.bound.weight, meter)?;
             }
-            for way in self.push_single_partners(store, meter, request, split)? {
-                has_stand_in |= self.push_many_partners(store, meter, request, way)?;
+            for pass in passes(store, request, split).into_iter().flatten() {
+                for way in self.push_single_partners(store, meter, request, pass)? {
+                    has_stand_in |= self.push_many_partners(store, meter, request, way)?;
+                }
             }
             self.leave_rest_to(store);
             if meter.refuses(0) {
@@ -199,13 +202,13 @@ impl WayStack {
         self.ways.drain(outer..self.ways.len().saturating_sub(most).max(outer));
     }
 
-    /// Pushes the ways of a split that have one partner or two. Returns those for which many partners would do.
+    /// Pushes the ways of one of a split's [`passes`] that have one partner or two. Returns those for which many partners would do.
     fn push_single_partners(
         &mut self,
         store: &Store,
         meter: &mut Meter,
         request: WayRequest,
-        split: Split,
+        (split, heaviest): (Split, u32),
     ) -> Result<Vec<Way>, OutOfRoom> {
         let most_ways = (self.room_left(store) / size_of::<Way>() / WHILE_GROWING).max(self.ways.capacity());
         let (outer, mut finder) = (self.ways.len(), PartnerFinder::new(store, request, split, &mut self.ways));
@@ -226,7 +229,7 @@ impl WayStack {
         let allowed = moves.iter().map(|&(operator, is_left)| move_bit(operator, is_left)).sum::<u32>();
         let weight = request.bound.weight.saturating_sub(Cost::step(0, request.value).weight);
         let (mut fits, mut tried) = (Ok(()), 0);
-        for known in small.estimates().iter().take_while(|known| known.weight <= weight) {
+        for known in small.estimates().iter().take_while(|known| known.weight <= weight.min(heaviest)) {
             // The heavier the known value, the lighter its partner must be.
             while let Some(lighter) = filters.next_if(|filter| filter.weight >= weight - known.weight) {
                 partners = Some(lighter);
@@ -281,124 +284,5 @@ impl WayStack {
         meter.spend(entries.len() as u64);
         self.ways.extend(entries.iter().map(|(partner, _)| partner).filter(|partner| fits(partner)).map(with));
         Ok(false)
-    }
-}
-
-/// Finds the partners of one split's known values.
-struct PartnerFinder<'a> {
-    grammar: &'a Grammar,
-    request: WayRequest<'a>,
-    split: Split,
-    /// The larger side's row, if it is stored, and the greatest height of its values.
-    large: (Option<&'a StoredRow>, u64),
-    /// The values that a partner may have.
-    domain: Domain,
-    /// What the step costs whatever its operator, and the least that a partner can.
-    step: Cost,
-    least: Cost,
-    ways: &'a mut Vec<Way>,
-    /// The ways for which many partners would do.
-    with_many: Vec<Way>,
-    work: u64,
-}
-
-impl<'a> PartnerFinder<'a> {
-    #[inline(always)]
-    fn new(store: &'a Store, request: WayRequest<'a>, split: Split, ways: &'a mut Vec<Way>) -> Self {
-        let (grammar, tiles) = (store.grammar(), levels::size(split.large));
-        Self {
-            grammar,
-            request,
-            split,
-            large: (store.row(split.large), store.ceiling(split.large)),
-            domain: if tiles == 1 { grammar.domain.of_tiles() } else { grammar.domain },
-            step: Cost::step(0, request.value),
-            least: Cost { weight: Operator::Add.weight() * (tiles - 1), peak: 0 },
-            ways,
-            with_many: Vec::new(),
-            work: 0,
-        }
-    }
-
-    #[inline(always)]
-    fn try_move(&mut self, (known, known_cost): &(Number, Cost), operator: Operator, known_is_left: bool) {
-        let (value, split) = (self.request.value, self.split);
-        let cost = known_cost.plus(Cost { weight: self.step.weight + operator.weight(), ..self.step });
-        if cost.plus(self.least) >= self.request.bound {
-            return;
-        }
-        self.work += 1;
-        let way = |partner| Way {
-            operator,
-            known_is_left,
-            form: PowerForm::PLAIN,
-            known: (split.small, known.clone()),
-            partner: (split.large, partner),
-            cost,
-        };
-        match operator.inverse(known_is_left) {
-            None => self.try_power(way(0.into())),
-            Some(_) if known.sign() == 0 && matches!(operator, Operator::Mul | Operator::Div) => {
-                let gives_zero = value.sign() == 0 && (known_is_left || operator.commutes());
-                self.with_many.extend(gives_zero.then(|| way(0.into())));
-            }
-            Some((inverse, known_first)) => {
-                if let Some(partner) = Grammar::apply(inverse, known, known_first, value, self.domain)
-                    && self.may_make(&partner, cost)
-                {
-                    self.ways.push(way(partner));
-                }
-            }
-        }
-    }
-
-    /// Whether the larger side may make `partner`, cheaply enough for a way that costs `spent`.
-    #[inline(always)]
-    fn may_make(&self, partner: &Number, spent: Cost) -> bool {
-        let bound = self.request.bound;
-        match self.large {
-            (_, ceiling) if partner.height() > ceiling => false,
-            (Some(row), _) => match row.values.cost(partner) {
-                Some(cost) => cost.plus(spent) < bound,
-                None => row.weight < bound.after(spent).weight,
-            },
-            (None, _) => true,
-        }
-    }
-
-    /// Pushes a way by a power or a root, in each form and with each partner that gives the value.
-    #[inline(never)]
-    fn try_power(&mut self, way: Way) {
-        let (grammar, value, known) = (self.grammar, self.request.value, &way.known.1);
-        let (Some(operand), Some(result)) = (known.radical(), value.radical()) else { return };
-        let most_roots = if way.operator == Operator::Pow { grammar.most_roots_to(value) } else { 0 };
-        for &is_negated in grammar.negations() {
-            for roots in 0..=most_roots {
-                let form = PowerForm { is_negated, roots };
-                let cost = Cost { weight: way.cost.weight + form.weight(), ..way.cost };
-                if cost.plus(self.least) >= self.request.bound {
-                    break;
-                }
-                self.work += 1;
-                let scale = Fraction::reduced(if is_negated { -1 } else { 1 }, 1 << roots).expect("it is not zero");
-                let Operands::Few(partners) =
-                    way.operator.undo_power((operand, way.known_is_left), scale, result, self.domain)
-                else {
-                    self.with_many.extend((form == PowerForm::PLAIN).then(|| way.clone()));
-                    continue;
-                };
-                for partner in partners.into_iter().flatten() {
-                    let (left, right) = if way.known_is_left { (known, &partner) } else { (&partner, known) };
-                    if self.domain.has(&partner)
-                        && self.may_make(&partner, cost)
-                        && grammar
-                            .power(way.operator, left, right, is_negated)
-                            .is_some_and(|power| (power.0, &power.1) == (form, value))
-                    {
-                        self.ways.push(Way { form, cost, partner: (way.partner.0, partner), ..way.clone() });
-                    }
-                }
-            }
-        }
     }
 }
