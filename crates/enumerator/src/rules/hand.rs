@@ -45,12 +45,13 @@ impl Hand {
         let refuse = |what: String| {
             RulesError::new("hand", format!("{what}; write numbers from 0 to {MAX_TILE}, such as 3 7 25"))
         };
-        // A list that an unquoted comma cut short, or `3,0 8,0` with decimal commas, would read as another hand.
+        // A list that an unquoted comma cut short, or `2,5 8` with a decimal comma, would read as another hand.
         if text.matches(['[', '(', '{']).count() != text.matches([']', ')', '}']).count() {
             return Err(refuse("its brackets do not match".into()));
         }
-        let has_decimal_comma = |word: &str| word.trim_end_matches([']', ')', ';']).ends_with(",0");
-        if text.split_whitespace().nth(1).is_some() && text.split_whitespace().all(has_decimal_comma) {
+        let groups = || text.split([' ', '\t', ';']).filter(|group| !group.is_empty());
+        let has_decimal_comma = |group: &str| group.matches(',').count() == 1 && !group.starts_with(',');
+        if groups().nth(1).is_some() && groups().any(has_decimal_comma) && !groups().any(|group| group.ends_with(',')) {
             return Err(refuse("its commas may be decimal commas".into()));
         }
         let is_between = |c: char| {

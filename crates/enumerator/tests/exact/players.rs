@@ -92,11 +92,11 @@ fn a_target_may_be_a_fraction() {
 
 #[test]
 fn hands_may_be_cards_pools_or_fractions_but_datasets_stay_whole() {
-    assert_eq!("A 2 j Q,K".parse::<Hand>().unwrap(), hand(&[1, 2, 11, 12, 13]));
+    assert_eq!("A 2 j Q K".parse::<Hand>().unwrap(), hand(&[1, 2, 11, 12, 13]));
     assert_eq!("7x3 1-3".parse::<Hand>().unwrap(), hand(&[7, 7, 7, 1, 2, 3]));
     let fractions = Hand::with_fractions("2/8 .5 6/2 2.50").unwrap();
     assert_eq!(fractions.to_string(), "1/4 0.5 3 2.5");
-    for text in ["7x17", "7x9999999", "1/0", "-1/2", "1.500", "1/99999999999", "1/2/3"] {
+    for text in ["7x17", "7x9999999", "1/0", "-1/2", "1.500", "1/99999999999", "1/2/3", "2,5 3", "2,5;3,0"] {
         assert!(Hand::with_fractions(text).is_err(), "{text}");
     }
     assert!("1/4 2".parse::<Hand>().is_err());

@@ -1,6 +1,6 @@
 //! The operators on exact sums, and the sign of a sum. There is no floating point here.
 
-use super::sum::{Base, Effort, Sum, Term, WRITTEN_BITS, WRITTEN_FACTORIAL, bits};
+use super::sum::{Base, Effort, Monomial, Sum, WRITTEN_BITS, WRITTEN_FACTORIAL, bits};
 use crate::operators::{Fault, Operator};
 use num_bigint::BigInt;
 use num_integer::Integer;
@@ -97,14 +97,14 @@ impl Effort {
     }
 
     /// A sum as one term, if it is known not to be zero.
-    fn as_term(&self, sum: &Sum) -> Option<Term> {
+    fn as_term(&self, sum: &Sum) -> Option<Monomial> {
         if let [term] = &sum.0[..] {
             return Some(term.clone());
         }
         let sign = self.sign(sum).filter(|&sign| sign != 0)?;
         let coefficient = sum.0[0].coefficient.abs() * BigInt::from(sign);
         let base = Base::Sum(sum.scaled(&coefficient.recip()));
-        Some(Term { powers: [(base, Sum::integer(1))].into(), coefficient })
+        Some(Monomial { powers: [(base, Sum::integer(1))].into(), coefficient })
     }
 
     /// The same sum, with the whole powers of the sums in it multiplied out as far as they can be.
@@ -115,7 +115,7 @@ impl Effort {
         sum.0.iter().try_fold(Sum::default(), |sum, term| self.joined(sum, &self.expanded_term(term.clone())?))
     }
 
-    fn expanded_term(&self, mut term: Term) -> Option<Sum> {
+    fn expanded_term(&self, mut term: Monomial) -> Option<Sum> {
         let whole_power = |(base, exponent): (&Base, &Sum)| {
             let (Base::Sum(sum), Some(exponent)) = (base, exponent.to_fraction()) else { return None };
             let times = exponent.floor().abs().to_u32().filter(|times| (1..=MOST_EXPANDED).contains(times))?;
@@ -158,7 +158,7 @@ impl Effort {
         let ((a, b), left) = (split(sum)?, squarings.checked_sub(1)?);
         if a.0.is_empty() {
             // Every term has the root, so it can be divided out.
-            let root = Term { coefficient: One::one(), ..first.clone() };
+            let root = Monomial { coefficient: One::one(), ..first.clone() };
             return self.sign_within(&self.distributed(sum, &Sum(vec![root]))?, left);
         }
         match (self.sign_within(&a, left)?, self.sign_within(&b, left)?) {

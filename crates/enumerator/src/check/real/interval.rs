@@ -1,6 +1,6 @@
 //! Bounds on a real number, in floating point. They can show that a value is not the target, and never that it is.
 
-use super::sum::{Base, Sum, Term};
+use super::sum::{Base, Monomial, Sum};
 use crate::operators::{Fault, Number, Operator};
 use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive};
@@ -41,7 +41,7 @@ impl Interval {
             Base::Factorial(_) => Self::around(f64::INFINITY, 1),
             Base::Sum(sum) => Self::of(sum).with_sign(1),
         };
-        let of_term = |Term { powers, coefficient }: &Term| {
+        let of_term = |Monomial { powers, coefficient }: &Monomial| {
             let size = Self::around(coefficient.abs().to_f64().unwrap_or(f64::NAN), 1);
             let powers = powers.iter().map(|(base, exponent)| of_base(base).power(Self::of(exponent)));
             let size = powers.fold(size, |product, power| product.times(power).with_sign(1));

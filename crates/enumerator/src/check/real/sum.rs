@@ -33,18 +33,18 @@ pub enum Base {
 
 /// A fraction that is not zero, times some bases, each with an exponent that is not zero.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Term {
+pub struct Monomial {
     pub powers: BTreeMap<Base, Sum>,
     pub coefficient: BigRational,
 }
 
 /// Terms in ascending order. Zero has none.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Sum(pub Vec<Term>);
+pub struct Sum(pub Vec<Monomial>);
 
 impl From<BigRational> for Sum {
     fn from(coefficient: BigRational) -> Self {
-        Self(Vec::from_iter((!coefficient.is_zero()).then(|| Term { powers: BTreeMap::new(), coefficient })))
+        Self(Vec::from_iter((!coefficient.is_zero()).then(|| Monomial { powers: BTreeMap::new(), coefficient })))
     }
 }
 
@@ -54,7 +54,7 @@ impl Sum {
     }
 
     pub fn power(base: Base, exponent: Self) -> Self {
-        Self(vec![Term { powers: [(base, exponent)].into(), coefficient: One::one() }])
+        Self(vec![Monomial { powers: [(base, exponent)].into(), coefficient: One::one() }])
     }
 
     pub fn to_fraction(&self) -> Option<BigRational> {
@@ -67,7 +67,7 @@ impl Sum {
 
     /// The sum times a fraction that is not zero.
     pub fn scaled(&self, factor: &BigRational) -> Self {
-        Self(self.0.iter().map(|term| Term { coefficient: &term.coefficient * factor, ..term.clone() }).collect())
+        Self(self.0.iter().map(|term| Monomial { coefficient: &term.coefficient * factor, ..term.clone() }).collect())
     }
 
     pub fn negated(&self) -> Self {
@@ -75,11 +75,11 @@ impl Sum {
     }
 
     pub fn depth(&self) -> usize {
-        1 + self.0.iter().map(Term::depth).max().unwrap_or(0)
+        1 + self.0.iter().map(Monomial::depth).max().unwrap_or(0)
     }
 }
 
-impl Term {
+impl Monomial {
     fn depth(&self) -> usize {
         let of_base = |base: &Base| if let Base::Sum(sum) = base { sum.depth() } else { 0 };
         self.powers.iter().map(|(base, exponent)| of_base(base).max(exponent.depth())).max().unwrap_or(0)
@@ -122,7 +122,7 @@ impl Effort {
     }
 
     /// Counts one operation on two terms. Reducing a fraction takes time as the square of its length.
-    fn spend_on(&self, a: &Term, b: &Term) -> Option<()> {
+    fn spend_on(&self, a: &Monomial, b: &Monomial) -> Option<()> {
         let length = (bits(&a.coefficient) + bits(&b.coefficient)) / 256;
         self.spend(1 + length * length + 2 * (a.powers.len() + b.powers.len()) as u64)
     }
@@ -139,7 +139,7 @@ impl Effort {
                     None
                 } else {
                     let powers = known.powers.iter().map(|(base, exponent)| (base.clone(), exponent.negated()));
-                    let ratio = self.product(term, &Term { powers: powers.collect(), coefficient: One::one() })?;
+                    let ratio = self.product(term, &Monomial { powers: powers.collect(), coefficient: One::one() })?;
                     ratio.powers.is_empty().then_some(ratio.coefficient)
                 };
                 if let Some(added) = added {
@@ -155,22 +155,22 @@ impl Effort {
         Some(sum)
     }
 
-    pub(super) fn product(&self, a: &Term, b: &Term) -> Option<Term> {
+    pub(super) fn product(&self, a: &Monomial, b: &Monomial) -> Option<Monomial> {
         self.spend_on(a, b)?;
-        let mut product = Term { powers: a.powers.clone(), coefficient: &a.coefficient * &b.coefficient };
+        let mut product = Monomial { powers: a.powers.clone(), coefficient: &a.coefficient * &b.coefficient };
         b.powers.iter().try_for_each(|(base, exponent)| self.raise(&mut product, base.clone(), exponent))?;
         self.shortened(product)
     }
 
     /// Multiplies a term by one power.
-    fn raise(&self, term: &mut Term, base: Base, exponent: &Sum) -> Option<()> {
+    fn raise(&self, term: &mut Monomial, base: Base, exponent: &Sum) -> Option<()> {
         let total = self.joined(term.powers.remove(&base).unwrap_or_default(), exponent)?;
         term.powers.extend((!total.0.is_empty()).then_some((base, total)));
         Some(())
     }
 
     /// The same term, with the whole powers of its primes in its coefficient if they all fit, or else none of them.
-    pub(super) fn shortened(&self, mut term: Term) -> Option<Term> {
+    pub(super) fn shortened(&self, mut term: Monomial) -> Option<Monomial> {
         let factorials =
             term.powers.keys().filter_map(|base| if let Base::Factorial(n) = base { Some(*n) } else { None });
         for pair in Vec::from_iter(factorials).windows(2).rev().filter(|pair| pair[1] - pair[0] <= WRITTEN_FACTORIAL) {
@@ -193,7 +193,7 @@ impl Effort {
     }
 
     /// The same term, with a coefficient of 1 or -1.
-    pub(super) fn factored(&self, mut term: Term) -> Option<Term> {
+    pub(super) fn factored(&self, mut term: Monomial) -> Option<Monomial> {
         let sign = term.coefficient.signum();
         let (above, below) = std::mem::replace(&mut term.coefficient, sign).into_raw();
         self.raise_factors(&mut term, above.abs(), &Sum::integer(1))?;
@@ -202,7 +202,7 @@ impl Effort {
     }
 
     /// Multiplies a term by a power of a positive number, a prime at a time.
-    fn raise_factors(&self, term: &mut Term, mut number: BigInt, exponent: &Sum) -> Option<()> {
+    fn raise_factors(&self, term: &mut Monomial, mut number: BigInt, exponent: &Sum) -> Option<()> {
         let mut raise = |prime: BigInt, times: u64| {
             self.raise(term, Base::Prime(prime), &exponent.scaled(&BigInt::from(times).into()))
         };
