@@ -68,6 +68,7 @@ fn a_step_with_no_value_is_wrong_however_it_is_hidden() {
         ("1/(√(3+2*√2)-√2-1)", Reason::DivisionByZero),
         ("0*√(1-√2)", Reason::Undefined),
         ("(√2)!", Reason::Undefined),
+        ("(√5-5)^(1+√5)", Reason::Undefined),
         ("(√2-√2)^0", Reason::Undefined),
     ] {
         assert_eq!(check(answer, 0).reason(), Some(reason), "{answer}");

@@ -75,6 +75,7 @@ impl Effort {
             }
             (-1, Some(fraction)) if fraction.denom().is_even() => return Err(Fault::Undefined),
             (-1, Some(fraction)) => fraction.numer().is_odd(),
+            (-1, None) if exponent.is_surely_irrational() => return Err(Fault::Undefined),
             (-1, None) => return Ok(None),
             _ => false,
         };

@@ -65,6 +65,13 @@ impl Sum {
         }
     }
 
+    /// Whether it has unlike roots of true primes and nothing else but a fraction. No such sum is rational.
+    pub fn is_surely_irrational(&self) -> bool {
+        let is_prime = |base: &Base| matches!(base, Base::Prime(prime) if *prime < MOST_DIVISOR.pow(2).into());
+        self.0.iter().all(|term| term.has_only_roots() && term.powers.keys().all(is_prime))
+            && self.to_fraction().is_none()
+    }
+
     /// The sum times a fraction that is not zero.
     pub fn scaled(&self, factor: &BigRational) -> Self {
         Self(self.0.iter().map(|term| Monomial { coefficient: &term.coefficient * factor, ..term.clone() }).collect())
