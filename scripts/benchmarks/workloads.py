@@ -19,7 +19,8 @@ class Workload:
 
     @property
     def flags(self) -> str:
-        return f"--pool {self.pool} --hand {self.hand} --use {self.use} --targets {self.low}..{self.high}"
+        targets = f"{self.low}{'..' if self.low < 0 else '-'}{self.high}"
+        return f"--pool {self.pool} --hand {self.hand} --use {self.use} --targets {targets}"
 
     def baseline(self) -> Command:
         return Command(f"baseline {self.pool} {self.hand} {self.use} {self.low} {self.high}")

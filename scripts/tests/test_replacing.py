@@ -197,7 +197,7 @@ def test_a_million_puzzles_keep_to_their_budget(reachmap, tmp_path):
     "game",
     [
         GAME,
-        "--pool 1-34 --hand 4 --targets 1-100",
+        "--pool 1-51 --hand 4 --targets 1-100",
         "--pool 1-80 --hand 4 --targets 1-100",
         "--pool 1-6 --hand 3 --targets 1-5000000",
     ],

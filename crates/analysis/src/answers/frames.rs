@@ -15,8 +15,7 @@ use itertools::Itertools;
 use polars::prelude::*;
 use rayon::prelude::*;
 use reachmap_enumerator::memory::Budget;
-use reachmap_enumerator::rules::Arithmetic;
-use reachmap_enumerator::rules::Hand;
+use reachmap_enumerator::rules::{Arithmetic, Hand};
 use std::borrow::Cow;
 
 /// Fewer rows than this are not worth a thread.

@@ -8,7 +8,8 @@ use reachmap_enumerator::memory::{Budget, OverBudget};
 /// What a process gains once it writes any Parquet: the pages of polars' code, and its buffers.
 pub const POLARS_BYTES: u64 = 16_000_000;
 
-/// A page's draft ranks up to this many hands at once, each with its tiles and about 48 bytes more.
+/// A page ranks up to this many hands at once, for its draft or its list, each with its tiles twice and about 48 bytes
+/// more.
 const RANKED_HANDS: u64 = 1 << 18;
 const RANKED_BYTES: u64 = 48;
 
@@ -44,7 +45,7 @@ pub fn within_budget<T: Send>(
     let all_rows = dataset.totals().hands.saturating_mul(row_bytes).saturating_add(width * TALLY_BYTES);
     let reading = all_rows.saturating_mul(ROW_COPIES).min(THREAD_BYTES) + BITMAP_COPIES * bitmap_bytes;
     let least = reading + width.min(FRAME_ROWS as u64) * TALLY_BYTES;
-    let ranking = dataset.totals().hands.min(RANKED_HANDS) * (RANKED_BYTES + (hand_size * size_of::<i64>()) as u64);
+    let ranking = dataset.totals().hands.min(RANKED_HANDS) * (RANKED_BYTES + (2 * hand_size * size_of::<i64>()) as u64);
     let budget = budget.after(POLARS_BYTES + ranking);
     budget.less(least.max(LEAST_DRAFT_BYTES + 3 * dataset.reading_bytes()))?;
     Ok(budget.install(least, |share| work(share.after(reading))))

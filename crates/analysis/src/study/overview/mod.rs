@@ -12,8 +12,10 @@ use crate::tables::{self, POLARS_BYTES, Table, TableError};
 use itertools::Itertools;
 use polars::prelude::*;
 use reachmap_enumerator::dataset::{Dataset, Keep, Totals};
+use reachmap_enumerator::enumerate::Batch;
 use reachmap_enumerator::memory::Budget;
 use reachmap_enumerator::rules::{Hand, Rules};
+use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 /// The rows in each list of best, worst and hardest.
@@ -113,7 +115,7 @@ impl Overview {
         // The draft comes first, since it may use all the memory.
         let draft = if is_draftable { picks(dataset, target_bins, whole)? } else { Vec::new() };
         let has_few_hands = has(Keep::Counts) && totals.hands <= MOST_IN_FULL;
-        let all_hands = has_few_hands.then(|| ranked(dataset, whole)).transpose()?;
+        let all_hands = has_few_hands.then(|| ranked(dataset)).transpose()?;
         Ok(Self {
             rules: rules.clone(),
             keep: dataset.keep(),
@@ -137,9 +139,20 @@ impl Overview {
 }
 
 /// Every hand with its count, the best first.
-fn ranked(dataset: &Dataset, budget: Budget) -> Result<DataFrame, StepError> {
-    let frames = query::Selection::ranking(dataset).within(budget).frames()?;
-    tables::join_frames(frames.map(|frame| Ok(frame?.select(["hand", "count"])?)))
+fn ranked(dataset: &Dataset) -> Result<DataFrame, StepError> {
+    let mut all = Batch::default();
+    all.tiles.reserve_exact(dataset.totals().hands as usize * dataset.rules().hand_size());
+    for part in 0..dataset.parts() {
+        for batch in dataset.read(part, Keep::Counts)? {
+            let batch = batch?;
+            all.extend_from(&batch, 0..batch.len());
+        }
+    }
+    let mut order = (0..all.len()).collect_vec();
+    order.sort_unstable_by_key(|&at| (Reverse(all.counts[at]), all.row(at).hand));
+    let counts = Column::new("count".into(), order.iter().map(|&at| all.counts[at]).collect_vec());
+    let hands = tables::hand_column("hand", order.iter().map(|&at| all.row(at).hand));
+    Ok(DataFrame::new(all.len(), vec![hands, counts])?)
 }
 
 /// The share of hands for each run of targets, and the `listed` hardest targets.
